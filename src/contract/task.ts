@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { APPROVAL_MODES, requirementsSchema } from './agent';
+import { LIMITS } from './limits';
+
+export const promptSchema = z.string().max(LIMITS.promptCharacters).regex(/\S/, 'Must not be empty');
+const name = z.string().min(1).max(500);
+
+export const taskRequestSchema = z.object({
+  description: z.string().trim().min(1).max(LIMITS.descriptionCharacters),
+  prompt: promptSchema,
+  agent: name.optional(),
+  from: name.optional(),
+  requirements: requirementsSchema.optional(),
+  scope: z.array(z.string()).max(LIMITS.scopePatterns).optional(),
+  after: z.array(name).max(100).optional(),
+  inputs: z.array(z.string().max(4096)).max(LIMITS.attachments).optional(),
+  expectedOutput: z.string().max(10_000).optional(),
+  acceptance: z.array(z.string().max(2_000)).max(50).optional(),
+  allowExternal: z.boolean().optional(),
+  /** Can only tighten the user's setting. */
+  approvals: z.enum(APPROVAL_MODES).optional(),
+  model: name.optional(),
+  reasoningEffort: z.enum(['low', 'medium', 'high']).optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
+  maxIterations: z.number().int().min(1).max(500).optional(),
+  folder: z.string().max(4096).optional(),
+});
+export type TaskRequest = z.infer<typeof taskRequestSchema>;
+
+export const findingSchema = z.object({
+  path: z.string().max(4096),
+  line: z.number().int(),
+  quote: z.string().max(10_000),
+  message: z.string().max(10_000),
+  severity: z.enum(['error', 'warning', 'info']),
+});
+export type Finding = z.infer<typeof findingSchema>;
+export type CheckedFinding = Finding & { evidence: 'confirmed' | 'moved' | 'unsupported' };
+
+export type FinishedStatus = 'completed' | 'partial' | 'failed' | 'cancelled' | 'interrupted';
+export type TaskStatus = 'queued' | 'running' | 'waiting' | FinishedStatus;
+export type Disposition = 'open' | 'merged' | 'discarded' | 'superseded';
+
+export interface Task {
+  id: string;
+  name: string;
+  description: string;
+  agent: string;
+  parent?: string;
+  scope: string[];
+  status: TaskStatus;
+  disposition: Disposition;
+  summary?: string;
+  confidence?: number;
+  error?: string;
+  changedFiles: string[];
+  findings: CheckedFinding[];
+  worktree?: string;
+}
+
+export function isFinished(status: TaskStatus): status is FinishedStatus {
+  return status !== 'queued' && status !== 'running' && status !== 'waiting';
+}
+
+export interface Verdict {
+  result: 'passed' | 'failed' | 'conflict' | 'out-of-scope' | 'no-checks' | 'setup-failed' | 'flaky';
+  checks: { command: string; exitCode: number | null; output: string }[];
+  culprits: string[];
+}
+
+export interface Step {
+  id: string;
+  description: string;
+  prompt: string;
+  agent?: string;
+  verify?: string;
+  route: 'delegate' | 'direct' | 'terminal' | 'clarify';
+  scope: string[];
+  after: string[];
+  corrections: string[];
+}
