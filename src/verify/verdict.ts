@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import type { CommandStep } from '../contract/settings';
+import type { Verdict } from '../contract/task';
+import type { RepoPath, TreeId } from '../git/ids';
+import type { Flag } from './sensitive';
+
+/** A verdict, with the tree and the commands that it belongs to. */
+export interface Verification extends Verdict {
+  tasks: string[];
+  userTree: TreeId;
+  /** The candidate; absent when the results conflict or stray. */
+  tree?: TreeId;
+  commandsKey: string;
+  /** The files that would land, or those that conflict or stray. */
+  files: RepoPath[];
+  /** Commands that `when` ruled out. */
+  skipped: string[];
+  /** The checks also fail without these tasks. */
+  alreadyFailing: boolean;
+  flagged: Flag[];
+  notes: string[];
+  sandboxed: boolean;
+  denial?: string;
+  /** How many times the checks were run, on any tree. */
+  runs: number;
+}
+
+/** Equal for the same commands, however the settings spell them. */
+export function commandsKey(checks: CommandStep[], setup: CommandStep[]): string {
+  const spelled = [checks, setup].map((steps) =>
+    steps.map((step) => [step.command, step.cwd ?? '', step.when ?? [], step.timeoutSeconds ?? 0]),
+  );
+  return createHash('sha256').update(JSON.stringify(spelled)).digest('hex');
+}
