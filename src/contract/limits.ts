@@ -10,6 +10,8 @@ export const LIMITS = {
   scopePatterns: 200,
   scopePatternCharacters: 500,
   scopeAlternatives: 1_000,
+  scopePatternStars: 24,
+  scopeComparisonSteps: 400_000,
   agentFileBytes: 512 * KB,
   agentYamlDepth: 32,
   agentYamlAliases: 100,
