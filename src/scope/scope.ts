@@ -1,0 +1,62 @@
+import { DeputyError } from '../contract/errors';
+import { LIMITS } from '../contract/limits';
+import type { RepoPath } from '../git/ids';
+import { acceptsAll, buildAutomaton, type State, type Step } from './automaton';
+import { expandPattern, hasWildcard, isGitFolder, normalisePattern } from './pattern';
+
+const ALL_BELOW: Step[] = [{ kind: 'globstar' }, { kind: 'glob', text: '*' }];
+
+/**
+ * The paths that a task may change. Matching ignores letter case and Unicode form just as overlap
+ * does, and on the same automaton, so two scopes that do not overlap never match one file.
+ */
+export class Scope {
+  readonly automaton: State;
+
+  private constructor(
+    /** Normalised, and relative to the workspace folder. */
+    readonly patterns: string[],
+    readonly prefix: string,
+    /** Every alternative, from the repository's root. */
+    readonly sequences: Step[][],
+  ) {
+    this.automaton = buildAutomaton(sequences);
+  }
+
+  static parse(patterns: string[], prefix = ''): Scope {
+    if (patterns.length > LIMITS.scopePatterns) {
+      throw new DeputyError(
+        'limit-exceeded',
+        `A scope holds at most ${LIMITS.scopePatterns} patterns, and this one has ${patterns.length}. Name their folders instead.`,
+      );
+    }
+    const normalised = [...new Set(patterns.map(normalisePattern))];
+    const alternatives: string[][] = [];
+    for (const pattern of normalised) {
+      alternatives.push(...expandPattern(pattern, LIMITS.scopeAlternatives - alternatives.length));
+    }
+    const folder = prefix.split('/').filter(Boolean).map(nameStep);
+    const sequences = alternatives.flatMap(sequencesOf).map((steps) => [...folder, ...steps]);
+    return new Scope(normalised, prefix, sequences);
+  }
+
+  matches(path: RepoPath): boolean {
+    const names = path.split('/');
+    if (names.some((name) => name === '' || name === '.' || name === '..' || isGitFolder(name))) return false;
+    return acceptsAll(this.automaton, names.map(nameStep));
+  }
+}
+
+function sequencesOf(segments: string[]): Step[][] {
+  const steps = segments.map((text): Step => {
+    if (text === '**') return { kind: 'globstar' };
+    return hasWildcard(text) ? { kind: 'glob', text } : nameStep(text);
+  });
+  if (steps.every((step) => step.kind === 'name')) return [steps, [...steps, ...ALL_BELOW]];
+  // As in .gitignore, `src/**` is what lies inside src, and not a file called src.
+  return [segments.at(-1) === '**' ? [...steps, ...ALL_BELOW] : steps];
+}
+
+function nameStep(text: string): Step {
+  return { kind: 'name', text };
+}
