@@ -13,6 +13,8 @@ export const LIMITS = {
   scopePatternStars: 24,
   scopeComparisonSteps: 400_000,
   agentFileBytes: 512 * KB,
+  agentRegistryBytes: 4 * MB,
+  agentYamlCharacters: 32 * KB,
   agentYamlDepth: 32,
   agentYamlAliases: 100,
   agents: 2_000,
