@@ -1,0 +1,89 @@
+import { commitTree } from '../git/changes';
+import { fold } from '../git/fold';
+import type { Result } from '../git/fold';
+import type { CommitId } from '../git/ids';
+import { toFolderPath } from '../git/paths';
+import { pin } from '../git/refs';
+import type { Snapshot } from '../git/snapshot';
+import type { Context } from './context';
+import { latest, withPredecessors } from './lineage';
+import { changedFiles, endingOf, hasChanges, hasEnded, holdsScope } from './record';
+import type { Ending, TaskRecord } from './record';
+import { until } from './until';
+
+function blocked(error: string): Ending {
+  return { status: 'failed', cause: 'predecessor', error };
+}
+
+function direct(context: Context, task: TaskRecord): TaskRecord[] {
+  return task.after.flatMap((id) => latest(context.ledger, id) ?? []);
+}
+
+function obstacle(context: Context, task: TaskRecord): Ending | undefined {
+  for (const predecessor of withPredecessors(context.ledger, task.after)) {
+    if (predecessor.disposition === 'discarded' && hasChanges(predecessor)) {
+      return blocked(`It did not run, because ${predecessor.name}, which it comes after, was discarded.`);
+    }
+  }
+  for (const predecessor of direct(context, task)) {
+    const status = endingOf(predecessor)?.status;
+    if (!status || status === 'completed' || status === 'partial' || predecessor.disposition === 'merged') continue;
+    const fate = status === 'failed' ? 'failed' : `was ${status}`;
+    return blocked(`It did not run, because ${predecessor.name}, which it comes after, ${fate}.`);
+  }
+  return undefined;
+}
+
+/** Gives the task's ending if a predecessor's keeps it from running. */
+export async function awaitPredecessors(
+  context: Context,
+  task: TaskRecord,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  if (task.base || task.after.length === 0) return undefined;
+  const decided = (): boolean => direct(context, task).every(hasEnded) || obstacle(context, task) !== undefined;
+  await until(context.ledger, decided, { signal });
+  return obstacle(context, task);
+}
+
+export function resultOf({ id, base, snapshot, result }: TaskRecord): Result {
+  return { id, base: base ?? snapshot.commit, result: result?.commit ?? base ?? snapshot.commit };
+}
+
+/** The user's files, with the results of predecessors that have not landed yet. */
+export async function startingPoint(
+  context: Context,
+  task: TaskRecord,
+): Promise<{ snapshot: Snapshot; base: CommitId } | Ending> {
+  const { ledger, repository } = context;
+  if (task.base || task.after.length === 0) return { snapshot: task.snapshot, base: task.base ?? task.snapshot.commit };
+
+  const open = withPredecessors(ledger, task.after).filter(holdsScope);
+  const earlier = await Promise.all(open.map((each) => (hasEnded(each) ? context.worktrees.recapture(each.id) : each)));
+  const snapshot = await context.snapshots.take();
+  const folded = await fold(repository, snapshot.tree, earlier.map(resultOf));
+  if (folded.kind === 'conflict') {
+    const { name } = ledger.get(folded.id);
+    const files = folded.files.map((file) => toFolderPath(task.place.prefix, file)).join(', ');
+    return blocked(`It did not run, because ${name}'s result conflicts with your files in ${files}. Have ${name} redo it.`);
+  }
+  const base =
+    earlier.length > 0 ? await commitTree(repository, folded.tree, snapshot.commit, 'Earlier results') : snapshot.commit;
+  await pin(repository, { [`tasks/${task.id}/base`]: base });
+  return { snapshot, base };
+}
+
+export function predecessorReports(context: Context, task: TaskRecord): { title: string; text: string }[] {
+  return direct(context, task).map((predecessor) => {
+    const ending = endingOf(predecessor);
+    const files = changedFiles(predecessor);
+    const lines = [
+      `Status: ${predecessor.progress.status}`,
+      ending?.report?.summary,
+      ...(ending?.report?.findings ?? []).map((each) => `${each.path}:${each.line} (${each.evidence}) ${each.message}`),
+      files.length > 0 && `Changed: ${files.join(', ')}`,
+    ];
+    const title = `Report of the earlier task "${predecessor.request.description}"`;
+    return { title, text: lines.filter(Boolean).join('\n') };
+  });
+}
