@@ -40,8 +40,11 @@ export interface ModelRequest {
 export type ModelPart = { kind: 'text'; text: string } | ({ kind: 'tool-call' } & ToolCall);
 
 export interface Model extends ModelInfo {
-  /** Failures are thrown as the provider gave them, while the stream is read. */
-  send(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelPart>;
+  /**
+   * Failures are thrown as the provider gave them, while the stream is read. `onAccepted` is called
+   * once the user has consented, which can be long before the first part.
+   */
+  send(request: ModelRequest, signal: AbortSignal, onAccepted?: () => void): AsyncIterable<ModelPart>;
   countTokens(text: string): Promise<number>;
 }
 
@@ -54,6 +57,8 @@ export const MAX_TOOLS = 128;
 
 /** Begins a user message that Deputy wrote to steer a conversation, as opposed to an assignment. */
 export const REMINDER_PREFIX = '[Deputy] ';
+
+export const reminder = (text: string): ModelMessage => ({ role: 'user', text: REMINDER_PREFIX + text });
 
 /** Everything in a message that takes room in a model's context. */
 export function textsOf(message: ModelMessage): string[] {

@@ -80,6 +80,8 @@ export const failures = {
 export interface ScriptedOptions extends Partial<ModelInfo> {
   /** What countTokens answers, which may be wrong. Requests are always measured at four characters a token. */
   countTokens?: (text: string) => number;
+  /** The user's answer to the consent dialog, asked at each request until it is yes. */
+  consent?: () => Promise<boolean>;
 }
 
 const trueTokens = (text: string) => Math.ceil(text.length / 4);
@@ -98,6 +100,7 @@ export class ScriptedModel implements Model {
   /** Each text whose tokens were counted. */
   readonly counted: string[] = [];
   private calls = 0;
+  private consented = false;
 
   constructor(
     public script: Script,
@@ -115,7 +118,7 @@ export class ScriptedModel implements Model {
     return (this.options.countTokens ?? trueTokens)(text);
   }
 
-  async *send(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelPart> {
+  async *send(request: ModelRequest, signal: AbortSignal, onAccepted?: () => void): AsyncIterable<ModelPart> {
     const turn = turnOf({ ...request, messages: [...request.messages] }, signal);
     this.requests.push(turn.request);
     this.turns.push(turn);
@@ -124,7 +127,13 @@ export class ScriptedModel implements Model {
       this.violations.push(violation);
       throw new Error(`The scripted model refuses this request: ${violation}`);
     }
+    this.consented ||= (await this.options.consent?.()) ?? true;
+    if (!this.consented) throw failures.refused();
+    // A script that fails at once stands for a request that was never accepted.
+    const accepting = setImmediate(() => onAccepted?.());
     const answer = await this.script(turn);
+    clearImmediate(accepting);
+    if (Symbol.asyncIterator in answer) onAccepted?.();
     for await (const step of Symbol.asyncIterator in answer ? answer : [answer].flat()) {
       if (signal.aborted) throw failures.cancelled();
       if (step instanceof Error) throw step;
