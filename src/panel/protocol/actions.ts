@@ -1,0 +1,153 @@
+import { z } from 'zod';
+import { LIMITS } from '../../contract/limits';
+
+export const idSchema = z.string().min(1).max(500);
+const ids = z.array(idSchema).min(1).max(LIMITS.unfinishedTasks);
+/** The engine states the real limits, in its own words; this one only stops the absurd. */
+const text = z.string().max(10 * LIMITS.promptCharacters);
+const path = z.string().min(1).max(4096);
+
+export const pageSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('list') }),
+  z.object({ kind: z.enum(['task', 'group', 'peer']), id: idSchema }),
+  z.object({ kind: z.literal('merge'), ids }),
+]);
+export type Page = z.infer<typeof pageSchema>;
+
+export const answerSchema = z.enum(['allow', 'allow-task', 'allow-always', 'decline']);
+
+/** A step as its form holds it: the scope is the text that was typed. */
+export const stepDraftSchema = z.object({
+  id: idSchema,
+  description: text,
+  prompt: text,
+  route: z.enum(['delegate', 'direct', 'terminal', 'clarify']),
+  agent: text,
+  scope: text,
+  after: z.array(idSchema),
+  verify: text,
+});
+export type StepDraft = z.infer<typeof stepDraftSchema>;
+
+const composed = {
+  prompt: text,
+  agent: idSchema.optional(),
+  after: z.array(idSchema).max(100),
+};
+
+function action<Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+): z.ZodObject<{ kind: z.ZodLiteral<Kind> } & Shape> {
+  return z.object({ kind: z.literal(kind), ...shape });
+}
+
+/** All that the panel can ask of the editor itself, with or without a repository. */
+export const editorActionSchema = z.discriminatedUnion('kind', [
+  action('windowCommand', {
+    command: z.enum([
+      'openFolder',
+      'manageTrust',
+      'initRepository',
+      'connectModel',
+      'changeModel',
+      'checkSetup',
+      'showLog',
+      'openAuditLog',
+      'messagePeer',
+      'reviewChanges',
+      'investigate',
+      'sandboxSettings',
+      'checkSettings',
+      'budgetSettings',
+    ]),
+  }),
+  action('taskCommand', {
+    command: z.enum([
+      'openWorktreeTerminal',
+      'openWorktreeWindow',
+      'exportMessages',
+      'sendComments',
+      'changeModel',
+    ]),
+    id: idSchema,
+  }),
+  action('openDiff', { id: idSchema, path }),
+  action('openChanges', { ids }),
+]);
+export type EditorAction = z.infer<typeof editorActionSchema>;
+
+const mergeOptions = {
+  ids,
+  commit: z.boolean().optional(),
+  confirmBranch: z.boolean().optional(),
+  /** Save the unsaved editors that are in the way first. */
+  save: z.boolean().optional(),
+};
+
+export const engineActionSchema = z.discriminatedUnion('kind', [
+  /** With no scope, one is proposed. */
+  action('preview', { ...composed, scope: text.optional() }),
+  action('delegate', {
+    ...composed,
+    scope: text,
+    model: idSchema.optional(),
+    allowExternal: z.boolean(),
+  }),
+  action('answer', { question: idSchema, answer: answerSchema }),
+  action('followUp', { id: idSchema, prompt: text }),
+  action('stop', { id: idSchema }),
+  action('resume', { id: idSchema }),
+  action('redo', { id: idSchema }),
+  action('split', { id: idSchema }),
+  action('takeOver', { id: idSchema }),
+  action('discard', { id: idSchema, confirmed: z.boolean().optional() }),
+  action('restore', { id: idSchema }),
+  action('openFile', { path, line: z.number().int().optional() }),
+  action('stopAll', {}),
+  action('continueSpending', {}),
+  action('cleanUp', {}),
+
+  action('verify', { ids, again: z.boolean().optional(), unsandboxed: z.boolean().optional() }),
+  action('stopChecks', { ids }),
+  action('verifyAndMerge', mergeOptions),
+  action('merge', { ...mergeOptions, anyway: z.boolean().optional(), override: text.optional() }),
+  action('sendFailureBack', { id: idSchema, ids }),
+  action('undoMerge', {}),
+  action('adoptChecks', {}),
+
+  action('plan', { objective: text }),
+  action('saveStep', { group: idSchema, step: stepDraftSchema }),
+  action('removeStep', { group: idSchema, step: idSchema }),
+  action('approvePlan', { group: idSchema }),
+  action('dismissPlan', { group: idSchema }),
+  action('completeStep', { group: idSchema, step: idSchema, answer: text }),
+  action('offerCommand', { group: idSchema, step: idSchema }),
+
+  /** `source` is a task or a review. */
+  action('fix', { source: idSchema, findings: z.array(z.string()).min(1) }),
+  action('exportFindings', { source: idSchema }),
+  action('messagePeer', { id: idSchema, text }),
+]);
+export type EngineAction = z.infer<typeof engineActionSchema>;
+
+export const actionSchema = z.discriminatedUnion('kind', [
+  editorActionSchema,
+  engineActionSchema,
+  action('show', { page: pageSchema }),
+  action('loadOlder', {}),
+  action('retry', {}),
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+/** A button. The host decides which there are, so that those rules are tested without a browser. */
+export const offerSchema = z.object({
+  label: z.string(),
+  action: actionSchema,
+  primary: z.boolean().optional(),
+  icon: z.string().optional(),
+  hint: z.string().optional(),
+  /** Why it cannot be used now. */
+  disabled: z.string().optional(),
+});
+export type Offer = z.infer<typeof offerSchema>;

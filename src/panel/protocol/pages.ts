@@ -1,0 +1,158 @@
+import { z } from 'zod';
+import { findingSchema } from '../../contract/task';
+import { offerSchema, pageSchema, stepDraftSchema } from './actions';
+import { linkSchema, noteSchema, taskRowSchema, toneSchema } from './overview';
+
+const strings = z.array(z.string());
+const offers = z.array(offerSchema);
+const notes = z.array(noteSchema);
+
+export const entrySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['prompt', 'text', 'notice']), text: z.string() }),
+  z.object({
+    kind: z.literal('tool-call'),
+    callId: z.string(),
+    tool: z.string(),
+    subject: z.string(),
+    input: z.string(),
+  }),
+  z.object({ kind: z.literal('tool-result'), callId: z.string(), text: z.string(), ok: z.boolean() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+
+export const shownFindingSchema = findingSchema.extend({
+  key: z.string(),
+  evidence: z.enum(['confirmed', 'moved', 'unsupported']),
+});
+export type ShownFinding = z.infer<typeof shownFindingSchema>;
+
+export const changedFileSchema = z.object({
+  task: z.string(),
+  path: z.string(),
+  kind: z.enum(['added', 'modified', 'deleted']),
+  added: z.number(),
+  removed: z.number(),
+  binary: z.boolean(),
+});
+export type ChangedFile = z.infer<typeof changedFileSchema>;
+
+export const checkSchema = z.object({
+  command: z.string(),
+  tone: toneSchema,
+  state: z.string(),
+  output: z.string(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const mergeStepSchema = z.object({
+  ids: strings,
+  headline: noteSchema,
+  /** Scope, conflicts and whatever else bears on the decision. */
+  facts: notes,
+  checks: z.array(checkSchema),
+  offers,
+  /** Present when a reason would let it merge; it holds the suggested one. */
+  override: z.string().optional(),
+});
+export type MergeStep = z.infer<typeof mergeStepSchema>;
+
+export const taskPageSchema = z.object({
+  kind: z.literal('task'),
+  row: taskRowSchema,
+  prompt: z.string(),
+  model: z.string(),
+  relatives: z.array(z.object({ relation: z.string(), name: z.string(), page: pageSchema })),
+  notices: strings,
+  outcome: noteSchema.optional(),
+  report: z
+    .object({
+      summary: z.string(),
+      confidence: z.number().optional(),
+      recommendations: strings,
+      gaps: strings,
+    })
+    .optional(),
+  findings: z.array(shownFindingSchema),
+  activity: z.object({ read: strings, searched: strings, ran: strings, fetched: strings }).optional(),
+  files: z.array(changedFileSchema),
+  tools: offers,
+  /** Why no follow-up can be sent now. */
+  noFollowUp: z.string().optional(),
+});
+export type TaskPage = z.infer<typeof taskPageSchema>;
+
+export const planStepSchema = stepDraftSchema.extend({
+  corrections: strings,
+  tone: toneSchema,
+  state: z.string(),
+  /** It waits for the user, and nothing else. */
+  yours: z.boolean(),
+  task: linkSchema.optional(),
+  /** The child's summary, or the user's answer. */
+  outcome: z.string().optional(),
+  times: z
+    .object({ from: z.number(), startedAt: z.number().optional(), endedAt: z.number().optional() })
+    .optional(),
+});
+export type PlanStep = z.infer<typeof planStepSchema>;
+
+export const planPageSchema = z.object({
+  kind: z.literal('plan'),
+  id: z.string(),
+  title: z.string(),
+  objective: z.string(),
+  draft: z.boolean(),
+  status: noteSchema,
+  notices: strings,
+  steps: z.array(planStepSchema),
+  files: z.array(changedFileSchema),
+});
+export type PlanPage = z.infer<typeof planPageSchema>;
+
+export const reviewPageSchema = z.object({
+  kind: z.literal('review'),
+  id: z.string(),
+  title: z.string(),
+  subject: z.string(),
+  status: noteSchema,
+  findings: z.array(shownFindingSchema),
+  coverage: notes,
+  reviewers: z.array(taskRowSchema),
+});
+export type ReviewPage = z.infer<typeof reviewPageSchema>;
+
+export const peerPageSchema = z.object({
+  kind: z.literal('peer'),
+  id: z.string(),
+  agent: z.string(),
+  tone: toneSchema,
+  state: z.string(),
+  messages: z.array(
+    z.object({
+      id: z.string(),
+      kind: z.enum(['message', 'result', 'question', 'progress', 'refusal']),
+      from: z.string(),
+      text: z.string(),
+      task: z.string().optional(),
+    }),
+  ),
+});
+export type PeerPage = z.infer<typeof peerPageSchema>;
+
+export const mergePageSchema = z.object({
+  kind: z.literal('merge'),
+  tasks: z.array(taskRowSchema),
+  files: z.array(changedFileSchema),
+  outcome: noteSchema.optional(),
+});
+export type MergePage = z.infer<typeof mergePageSchema>;
+
+export const pageViewSchema = z.discriminatedUnion('kind', [
+  taskPageSchema,
+  planPageSchema,
+  reviewPageSchema,
+  peerPageSchema,
+  mergePageSchema,
+  z.object({ kind: z.literal('missing'), reason: z.string() }),
+]);
+export type PageView = z.infer<typeof pageViewSchema>;
