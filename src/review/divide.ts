@@ -1,0 +1,56 @@
+import { LIMITS } from '../contract/limits';
+import type { Excerpt } from './material';
+
+export interface Part {
+  files: string[];
+  text: string;
+}
+
+/** Room for a heading and a hunk header. */
+const OVERHEAD = 100;
+
+/**
+ * Packs excerpts, in order so that neighbours stay together, into parts of about `size` characters.
+ * Only a file too large for one part is split, and no character of it is dropped.
+ */
+export function divide(excerpts: Excerpt[], size: number): Part[] {
+  const parts: Part[] = [];
+  for (const excerpt of excerpts) {
+    const pieces = piecesOf(excerpt.lines, Math.max(size - excerpt.path.length - OVERHEAD, OVERHEAD));
+    for (const [index, piece] of pieces.entries()) {
+      const position = pieces.length > 1 ? `, piece ${index + 1} of ${pieces.length}` : '';
+      const text = `File: ${excerpt.path} (${excerpt.note}${position})\n${piece}\n`;
+      const last = parts.at(-1);
+      const fits =
+        last && last.text.length + text.length <= size && last.files.length < LIMITS.reviewPartFiles;
+      if (!fits) {
+        parts.push({ files: [excerpt.path], text });
+        continue;
+      }
+      last.text += text;
+      if (last.files.at(-1) !== excerpt.path) last.files.push(excerpt.path);
+    }
+  }
+  return parts;
+}
+
+/** A piece that begins inside a hunk gets a header of its own, so that its reviewer can count lines. */
+function piecesOf(lines: string[], size: number): string[] {
+  const pieces: string[] = [];
+  let piece = '';
+  let lineNumber = 1;
+  for (const line of lines) {
+    const hunkStart = /^@@ (?:-\S+ )?\+(\d+)/.exec(line)?.[1];
+    for (let start = 0; start === 0 || start < line.length; start += size) {
+      const stretch = line.slice(start, start + size);
+      if (piece.length + stretch.length > size && piece.length > OVERHEAD) {
+        pieces.push(piece);
+        piece = hunkStart ? '' : `@@ +${lineNumber} @@\n`;
+      }
+      piece += `${stretch}\n`;
+    }
+    if (hunkStart) lineNumber = Number(hunkStart);
+    else if (/^[ +]/.test(line)) lineNumber += 1;
+  }
+  return [...pieces, piece];
+}

@@ -1,0 +1,47 @@
+import type { CheckedFinding } from '../contract/task';
+
+const SEVERITIES = ['error', 'warning', 'info'];
+const SHARED_WORDS = 0.6;
+
+/** Each says whether the quoted code is there, and nothing about whether the claim is true. */
+export const EVIDENCE_LABELS: Record<CheckedFinding['evidence'], string> = {
+  confirmed: 'Quotation confirmed',
+  moved: 'Quotation found on another line',
+  unsupported: 'Unsupported: quotation not found',
+};
+
+export const EVIDENCE_CAVEAT =
+  'A confirmed quotation shows that the code is there, not that the claim is true.';
+
+export function isSupported(finding: CheckedFinding): boolean {
+  return finding.evidence !== 'unsupported';
+}
+
+function wordsOf(finding: CheckedFinding): Set<string> {
+  return new Set(finding.message.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+}
+
+/** Two different complaints about one line are both kept. */
+function sayTheSame(a: CheckedFinding, b: CheckedFinding): boolean {
+  const [left, right] = [wordsOf(a), wordsOf(b)];
+  const shared = [...left].filter((word) => right.has(word)).length;
+  return shared >= SHARED_WORDS * (left.size + right.size - shared);
+}
+
+/** Worst first, then by place. Of two that say the same about one line, the more severe is kept. */
+export function mergeFindings(findings: CheckedFinding[]): CheckedFinding[] {
+  const sorted = findings.toSorted(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      a.path.localeCompare(b.path, 'en') ||
+      a.line - b.line,
+  );
+  const kept = new Map<string, CheckedFinding[]>();
+  return sorted.filter((finding) => {
+    const place = `${isSupported(finding)} ${finding.line} ${finding.path}`;
+    const neighbours = kept.get(place) ?? [];
+    if (neighbours.some((other) => sayTheSame(other, finding))) return false;
+    kept.set(place, [...neighbours, finding]);
+    return true;
+  });
+}

@@ -1,0 +1,42 @@
+import type { CheckedFinding } from '../contract/task';
+import { EVIDENCE_CAVEAT, EVIDENCE_LABELS } from './findings';
+import type { ReviewOutcome } from './outcome';
+import { escapeMarkdown, fenced } from './wording';
+
+export function findingMarkdown({ path, line, severity, message, quote, evidence }: CheckedFinding): string {
+  const heading = `**${escapeMarkdown(path)}:${line}** (${severity}) ${escapeMarkdown(message)}`;
+  return [heading, fenced(quote), `_${EVIDENCE_LABELS[evidence]}_`].join('\n\n');
+}
+
+function section(title: string, blocks: string[], separator = '\n\n'): string[] {
+  return blocks.length > 0 ? [`## ${title}`, blocks.join(separator)] : [];
+}
+
+function list(title: string, files: (string | { path: string; reason: string })[]): string[] {
+  const items = files.map((file) => (typeof file === 'string' ? file : `${file.path}: ${file.reason}`));
+  return section(
+    title,
+    items.map((item) => `- ${escapeMarkdown(item)}`),
+    '\n',
+  );
+}
+
+/** Whatever a child wrote stays text. */
+export function findingsMarkdown(outcome: ReviewOutcome): string {
+  const reports = outcome.reports.map(
+    ({ name, text }) => `**${escapeMarkdown(name)}**: ${escapeMarkdown(text)}`,
+  );
+  const blocks = [
+    `# ${escapeMarkdown(outcome.title)}`,
+    escapeMarkdown(outcome.summary),
+    ...(outcome.findings.length > 0 ? [EVIDENCE_CAVEAT] : []),
+    ...section('Findings', outcome.findings.map(findingMarkdown)),
+    ...section('Unsupported findings', outcome.unsupported.map(findingMarkdown)),
+    ...list('Not reviewed', outcome.notReviewed),
+    ...list('Still being reviewed', outcome.pending),
+    ...list('Reviewed', outcome.covered),
+    ...list('Skipped', outcome.skipped),
+    ...section('Reports', reports),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
