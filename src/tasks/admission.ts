@@ -9,12 +9,14 @@ import { Scope } from '../scope/scope';
 import { assign } from './assign';
 import type { FirstAgent } from './assign';
 import { resolveAttachments } from './attachments';
-import { requireFree } from './claims';
+import { requireFree, requireNotLanding } from './claims';
 import type { Context } from './context';
 import type { JournalEvent } from './events';
+import { dueDelivery } from './mailbox';
 import { newId, newName } from './names';
-import { hasEnded, holdsScope, samePlace } from './record';
+import { holdsScope, samePlace } from './record';
 import type { Grant, Origin, StartBudget, TaskRecord } from './record';
+import type { Briefing } from './report-text';
 import { grantFor, intersect, roundsFor, tightenedBy } from './rights';
 import { requireDepth, requireRoom, requireStart } from './start-budget';
 
@@ -33,8 +35,7 @@ export interface Provenance extends DelegateOptions {
   peer?: TaskRecord['peer'];
   follows?: { task: TaskRecord; keepsChanges: boolean };
   history?: TranscriptEntry[];
-  /** Shown to the child as untrusted material. */
-  briefing?: { title: string; text: string }[];
+  briefing?: Briefing;
 }
 
 export interface Admitted {
@@ -60,10 +61,8 @@ function requireAcceptable(context: Context, scope: Scope, after: string[], prov
   if (previous && (previous.disposition !== follows.task.disposition || previous.result !== follows.task.result)) {
     throw new DeputyError('in-use', `${previous.name} has changed meanwhile. Look at it, and try again.`);
   }
-  if (previous && [...ledger.state.landings.values()].some((claim) => claim.tasks.includes(previous.id))) {
-    throw new DeputyError('in-use', `${previous.name} is being merged. Try again in a moment.`);
-  }
-  if (peer && ledger.unsettled().some((task) => task.peer?.id === peer.id && !hasEnded(task))) {
+  if (previous) requireNotLanding(ledger, previous);
+  if (peer && dueDelivery(ledger, peer.id)?.id !== peer.message) {
     throw new DeputyError('in-use', 'The peer is answering another message.');
   }
   if (!previous || !holdsScope(previous)) requireFree(ledger, scope, { id: previous?.id, after });

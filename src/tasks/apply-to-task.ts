@@ -35,6 +35,8 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
     }
     case 'task-validated':
       return { ...task, validation: { state: event.approved ? 'approved' : 'blocked', task: event.validator } };
+    case 'task-adopted':
+      return { ...task, window: event.window };
     case 'task-finished':
       if (hasEnded(task)) return task;
       return {

@@ -17,7 +17,7 @@ export class ChildCommands {
   constructor(
     private readonly context: Context,
     private readonly task: { id: string; workspace: TaskWorkspace; permissions: Permissions },
-    private readonly tell: (text: string, loudly: boolean) => void,
+    private readonly tell: (text: string, level?: 'warning') => void,
   ) {}
 
   run(
@@ -78,10 +78,10 @@ export class ChildCommands {
     const onOutput = (text: string): void => conversations.stream(id, 'output', text);
     const outcome = await commands.run(command, { timeoutSeconds, unsandboxed, signal, onOutput });
     if (outcome.gitChanges.length > 0) {
-      this.tell(`A command with no sandbox changed your repository: ${outcome.gitChanges.join('; ')}`, true);
+      this.tell(`A command with no sandbox changed your repository: ${outcome.gitChanges.join('; ')}`, 'warning');
     }
     if (outcome.setAside.length > 0 && workspace.scope.patterns.length > 0) {
-      this.tell(`Changes outside its scope were set aside: ${outcome.setAside.slice(0, 20).join(', ')}`, false);
+      this.tell(`Changes outside its scope were set aside: ${outcome.setAside.slice(0, 20).join(', ')}`);
     }
     return outcome;
   }

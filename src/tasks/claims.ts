@@ -60,3 +60,8 @@ export function reopening(ledger: Ledger, task: TaskRecord): JournalEvent[] {
     { type: 'task-reopened', id: task.id, behind },
   ];
 }
+
+export function requireNotLanding(ledger: Ledger, task: TaskRecord): void {
+  if (![...ledger.state.landings.values()].some((claim) => claim.tasks.includes(task.id))) return;
+  throw new DeputyError('in-use', `${task.name} is being merged. Try again in a moment.`);
+}

@@ -15,6 +15,7 @@ import { Provisioner } from '../workspace/provision';
 import { Approvals } from './approvals';
 import { Audit } from './audit';
 import { Conversations } from './conversations';
+import type { TaskEvent } from './events';
 import type { Ledger } from './ledger';
 import { Questions } from './questions';
 import type { Place } from './record';
@@ -80,6 +81,15 @@ export class Context {
   warn(text: string, task?: string): void {
     this.shared.services.log(text);
     this.notices.fire({ level: 'warning', text, task });
+  }
+
+  /** Journals a detail whose loss, as on a full disk, is no reason to stop the work. */
+  mention(event: TaskEvent): void {
+    try {
+      this.ledger.note([event]);
+    } catch (error) {
+      this.shared.services.log(messageOf(error));
+    }
   }
 
   /** Work that nobody waits for. A failure is logged, and recovery or Clean Up takes it up later. */

@@ -2,6 +2,7 @@ import { messageOf } from '../contract/errors';
 import { Emitter } from '../contract/events';
 import type { TranscriptEntry, Usage } from '../contract/transcript';
 import type { Transcripts } from '../store/transcripts';
+import { noUsage } from './record';
 
 const LIVE_OUTPUT_CHARACTERS = 16_000;
 
@@ -13,6 +14,8 @@ export interface Live {
   /** The end of a running command's output. */
   output: string;
   usage: Usage;
+  /** Files that its tools have changed so far, relative to the workspace folder. */
+  wrote: string[];
 }
 
 export type StreamEvent = { task: string } & (
@@ -33,7 +36,7 @@ export class Conversations {
   ) {}
 
   begin(task: string, history: TranscriptEntry[]): void {
-    const live = { text: '', output: '', usage: { rounds: 0, requests: 0, tokens: 0 } };
+    const live = { text: '', output: '', usage: noUsage(), wrote: [] };
     this.open.set(task, { live, entries: 0, failing: false });
     if (history.length > 0) this.store(task, history);
   }
@@ -70,7 +73,7 @@ export class Conversations {
     this.streamed.fire({ task, kind, text });
   }
 
-  update(task: string, change: Partial<Pick<Live, 'action' | 'usage'>>): void {
+  update(task: string, change: Partial<Pick<Live, 'action' | 'usage' | 'wrote'>>): void {
     const conversation = this.open.get(task);
     if (!conversation) return;
     conversation.live = { ...conversation.live, ...change };

@@ -34,6 +34,8 @@ export type TaskEvent = { id: string } & (
   | { type: 'task-handed-over'; answered: Answered; next: Delegation; grant: Grant; maxRounds: number }
   | { type: 'task-validated'; validator: string; approved: boolean }
   | { type: 'task-stop-requested' }
+  /** Its window died, and this one winds it up. */
+  | { type: 'task-adopted'; window: string }
   | { type: 'task-finished'; at: number; ending: Ending; usage: Usage; activity: Activity }
   | { type: 'task-superseded'; at: number; by: string }
   | { type: 'task-merged' | 'task-discarded'; at: number }

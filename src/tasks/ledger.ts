@@ -101,7 +101,11 @@ export class Ledger {
 
   async commit(decision: Decision): Promise<void> {
     this.note(decision);
-    await this.journal.flush();
+    await this.flush();
+  }
+
+  flush(): Promise<void> {
+    return this.journal.flush();
   }
 
   close(): Promise<void> {

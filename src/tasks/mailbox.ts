@@ -1,4 +1,5 @@
 import type { PeerMessage, PeerWork } from '../contract/peer';
+import type { Ledger } from './ledger';
 import { endingOf } from './record';
 import type { TaskRecord } from './record';
 
@@ -43,8 +44,10 @@ export function workStatus(messages: PeerMessage[], work: string): PeerWork['sta
   return notes >= PROGRESS_TURNS ? 'stalled' : 'running';
 }
 
-/** What the peer should take up next: unfinished work, else its oldest unread message. */
-export function nextDelivery(messages: PeerMessage[]): PeerMessage | undefined {
+/** What an idle peer should take up next: unfinished work, else its oldest unread message. */
+export function dueDelivery(ledger: Ledger, peer: string): PeerMessage | undefined {
+  if (ledger.unsettled().some((task) => task.peer?.id === peer)) return undefined;
+  const messages = ledger.state.peers.get(peer)?.messages ?? [];
   const isLast = (message: PeerMessage): boolean =>
     messages.findLast((other) => other.work === message.work) === message;
   return messages.find((message) =>

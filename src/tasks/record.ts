@@ -176,3 +176,11 @@ export function toTask(task: TaskRecord): Task {
     worktree: task.worktree,
   };
 }
+
+export function noUsage(): Usage {
+  return { rounds: 0, requests: 0, tokens: 0 };
+}
+
+export function noActivity(): Activity {
+  return { read: [], searched: [], ran: [], fetched: [] };
+}

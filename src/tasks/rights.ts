@@ -9,6 +9,8 @@ import type { Grant } from './record';
 const READING_ROUNDS = 15;
 const EDITING_ROUNDS = 40;
 
+export const READ_ONLY: Grant = { tools: ['read'], removedTools: [], approvals: 'decline', boundBy: [] };
+
 export function grantFor(request: TaskRequest, editing: boolean): Grant {
   const granted: Record<ToolClass, boolean> = {
     read: true,

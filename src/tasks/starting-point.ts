@@ -7,8 +7,10 @@ import { pin } from '../git/refs';
 import type { Snapshot } from '../git/snapshot';
 import type { Context } from './context';
 import { latest, withPredecessors } from './lineage';
-import { changedFiles, endingOf, hasChanges, hasEnded, holdsScope } from './record';
+import { endingOf, hasChanges, hasEnded, holdsScope } from './record';
 import type { Ending, TaskRecord } from './record';
+import { reportOf } from './report-text';
+import type { Briefing } from './report-text';
 import { until } from './until';
 
 function blocked(error: string): Ending {
@@ -73,17 +75,9 @@ export async function startingPoint(
   return { snapshot, base };
 }
 
-export function predecessorReports(context: Context, task: TaskRecord): { title: string; text: string }[] {
-  return direct(context, task).map((predecessor) => {
-    const ending = endingOf(predecessor);
-    const files = changedFiles(predecessor);
-    const lines = [
-      `Status: ${predecessor.progress.status}`,
-      ending?.report?.summary,
-      ...(ending?.report?.findings ?? []).map((each) => `${each.path}:${each.line} (${each.evidence}) ${each.message}`),
-      files.length > 0 && `Changed: ${files.join(', ')}`,
-    ];
-    const title = `Report of the earlier task "${predecessor.request.description}"`;
-    return { title, text: lines.filter(Boolean).join('\n') };
-  });
+export function predecessorReports(context: Context, task: TaskRecord): Briefing {
+  return direct(context, task).map((predecessor) => ({
+    title: `Report of the earlier task "${predecessor.request.description}"`,
+    text: reportOf(predecessor),
+  }));
 }
