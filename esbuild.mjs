@@ -1,0 +1,86 @@
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as esbuild from 'esbuild';
+
+export const projectRoot = fileURLToPath(new URL('.', import.meta.url));
+
+/** For any code that the extension host loads. */
+export const hostOptions = {
+  absWorkingDir: projectRoot,
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['vscode'],
+  // Bundled ES modules find their files through import.meta.url, which CommonJS lacks.
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+};
+
+const webviewOptions = {
+  absWorkingDir: projectRoot,
+  bundle: true,
+  format: 'iife',
+  target: 'es2022',
+  jsx: 'automatic',
+  jsxImportSource: 'preact',
+  loader: { '.ttf': 'file' },
+  assetNames: '[name]',
+};
+
+const copied = {
+  'webview/codicon.css': '@vscode/codicons/dist/codicon.css',
+  'webview/codicon.ttf': '@vscode/codicons/dist/codicon.ttf',
+  'vendor/seccomp/x64': '@anthropic-ai/sandbox-runtime/vendor/seccomp/x64',
+  'vendor/seccomp/arm64': '@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64',
+  'vendor/java-proxy-agent/srt-proxy-agent.jar':
+    '@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/srt-proxy-agent.jar',
+};
+
+/** Builds the extension, the panel and the files that they load into `dist`. */
+export async function build(dist, { production = false } = {}) {
+  await rm(dist, { recursive: true, force: true });
+  const mode = { minify: production, sourcemap: !production, metafile: true };
+  const bundles = await Promise.all([
+    esbuild.build({
+      ...hostOptions,
+      ...mode,
+      entryPoints: ['src/extension.ts'],
+      outfile: join(dist, 'extension.js'),
+    }),
+    esbuild.build({
+      ...webviewOptions,
+      ...mode,
+      entryPoints: ['webview/main.tsx'],
+      outdir: join(dist, 'webview'),
+    }),
+  ]);
+  for (const [to, from] of Object.entries(copied)) {
+    await cp(join(projectRoot, 'node_modules', from), join(dist, to), { recursive: true });
+  }
+  const sources = [
+    ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+    ...Object.values(copied).map((file) => `node_modules/${file}`),
+  ];
+  await writeFile(join(dist, 'third-party-notices.txt'), await licencesOf(sources));
+}
+
+async function licencesOf(sources) {
+  const packages = new Set(
+    sources.flatMap((file) => /node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+  );
+  const notices = [...packages].sort().map(async (path) => {
+    const read = (file) => readFile(join(projectRoot, path, file), 'utf8');
+    const { name, version, license } = JSON.parse(await read('package.json'));
+    const files = (await readdir(join(projectRoot, path))).filter((file) =>
+      /^(licen[cs]e|notice)/i.test(file),
+    );
+    return [`${name} ${version} (${license})`, ...(await Promise.all(files.map(read)))].join('\n\n');
+  });
+  return (await Promise.all(notices)).join(`\n\n${'-'.repeat(80)}\n\n`);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await build(join(projectRoot, 'dist'), { production: process.argv.includes('--production') });
+}
