@@ -4,6 +4,7 @@ import type { FailureCause } from './assignment';
 /** Why one request gave no usable turn. */
 export type Trouble =
   | 'refused'
+  | 'unauthorized'
   | 'stale'
   | 'rate-limit'
   | 'lockout'
@@ -30,6 +31,7 @@ export class ModelFailure extends Error {
 // Errors cross a process boundary and lose their class, so only name, code and message are left to go by.
 const SIGNS: [Trouble, RegExp][] = [
   ['refused', /\bNoPermissions\b/],
+  ['unauthorized', /\bUnauthorized\b/],
   ['stale', /\bNotFound\b|model_not_supported|model_not_found/],
   ['quota', /\bChatQuotaExceeded\b|insufficient_quota/],
   ['rate-limit', /\bChatRateLimited\b|rate.limit/i],
@@ -55,6 +57,8 @@ export function failureFor(trouble: Trouble, model: string, detail: string): Mod
         'refused',
         `Deputy was not given permission to use ${model}. Try again and choose Allow, or change the model.`,
       );
+    case 'unauthorized':
+      return new ModelFailure('refused', `The provider of ${model} refused the key or sign-in${said}.`);
     case 'stale':
       return new ModelFailure('no-model', `${model} is not available${said}. Run "Deputy: Change Model".`);
     case 'quota':
