@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { DeputyError, parseRequest } from '../contract/errors';
+import type { PlanGroup } from '../contract/group';
+import { promptSchema } from '../contract/task';
+import type { Step } from '../contract/task';
+import { label } from '../review/wording';
+import { describeCollision } from '../tasks/claims';
+import type { Engine } from '../tasks/engine';
+import { hasEnded } from '../tasks/record';
+import { requireRunnable, validatePlan } from './gate';
+import { makePlan } from './planner';
+import { planProgress } from './progress';
+import { advancePlan } from './supervise';
+import { changePlan, planOf, requireState } from './stored-plan';
+
+/** Makes a plan and stores it for the user to edit and approve. Starts nothing. */
+export async function draftPlan(engine: Engine, objective: string, signal?: AbortSignal): Promise<PlanGroup> {
+  const { steps, notices } = await makePlan(engine, objective, signal);
+  signal?.throwIfAborted();
+  const plan: PlanGroup = {
+    kind: 'plan',
+    id: `plan-${randomUUID()}`,
+    title: label(objective),
+    createdAt: Date.now(),
+    objective,
+    state: 'draft',
+    steps,
+    tasks: {},
+    done: {},
+    notices,
+  };
+  await engine.saveGroup(plan);
+  return plan;
+}
+
+function whatRuns({ id, route, scope, after, agent }: Step): unknown[] {
+  return [id, route, scope, after, agent];
+}
+
+/** A correction stays on its step until the user changes what it was about. */
+function withEarlierCorrections(steps: Step[], earlier: Step[]): Step[] {
+  return steps.map((step) => {
+    const same = earlier.find((each) => isDeepStrictEqual(whatRuns(each), whatRuns(step)));
+    return { ...step, corrections: [...new Set([...(same?.corrections ?? []), ...step.corrections])] };
+  });
+}
+
+/** The user's edits pass through the same gate. A refused edit leaves the draft as it was. */
+export async function revisePlan(engine: Engine, id: string, steps: unknown): Promise<PlanGroup> {
+  const gated = requireRunnable(await validatePlan(engine, steps));
+  return changePlan(engine, id, (plan) => {
+    requireState(plan, 'draft');
+    return { ...plan, steps: withEarlierCorrections(gated, plan.steps) };
+  });
+}
+
+async function requireFreeScopes(engine: Engine, steps: Step[]): Promise<void> {
+  for (const step of steps.filter((each) => each.route === 'delegate' && each.scope.length > 0)) {
+    const { collisions } = await engine.previewScope(step.scope);
+    if (!collisions[0]) continue;
+    throw new DeputyError(
+      'scope-overlap',
+      `The scope of step "${step.id}" is taken: ${describeCollision(collisions[0], engine.repository.prefix)}. Narrow the scope, or merge or discard the holder first.`,
+      { tasks: collisions.map(({ holder }) => holder.id) },
+    );
+  }
+}
+
+/** Starts the steps that wait for nothing. On a plan already approved, tries refused steps again. */
+export async function approvePlan(engine: Engine, id: string): Promise<PlanGroup> {
+  const shown = planOf(engine, id);
+  if (shown.state !== 'approved') {
+    requireState(shown, 'draft');
+    // The policy or the agents may have changed since the user read the plan.
+    const { steps } = await validatePlan(engine, shown.steps);
+    if (steps.some((step) => step.corrections.length > 0)) {
+      await revisePlan(engine, id, shown.steps);
+      throw new DeputyError(
+        'stale',
+        'The settings or the agents have changed, and the plan was corrected. Look at it, and approve it again.',
+      );
+    }
+    await requireFreeScopes(engine, steps);
+    await changePlan(engine, id, (plan) => {
+      if (plan.state !== 'approved') requireState(plan, 'draft');
+      return { ...plan, steps: shown.steps, state: 'approved' };
+    });
+  }
+  await advancePlan(engine, id, { retry: true });
+  return planOf(engine, id);
+}
+
+/** Stops what is running and starts no more. Results are kept, to be merged or discarded. */
+export async function dismissPlan(engine: Engine, id: string): Promise<PlanGroup> {
+  const plan = await changePlan(engine, id, (each) => ({ ...each, state: 'dismissed' }));
+  const running = planProgress(engine, plan).steps.flatMap(({ task }) =>
+    task && !hasEnded(task) ? [task] : [],
+  );
+  await Promise.all(running.map((task) => engine.cancel(task.id)));
+  return plan;
+}
+
+/**
+ * The user has done a step, answered its question, or taken over one whose child did not finish.
+ * The answer goes to the steps that come after it.
+ */
+export async function completeStep(
+  engine: Engine,
+  id: string,
+  stepId: string,
+  answer = '',
+): Promise<PlanGroup> {
+  await changePlan(engine, id, (plan) => {
+    requireState(plan, 'approved');
+    const progress = planProgress(engine, plan).steps.find((each) => each.step.id === stepId);
+    if (!progress) throw new DeputyError('invalid-request', `The plan has no step "${stepId}".`);
+    const { step, status, task } = progress;
+    if (status === 'ready' || status === 'completed' || status === 'done' || (task && !hasEnded(task))) {
+      throw new DeputyError('invalid-request', `Step "${stepId}" is not waiting for you: it is ${status}.`);
+    }
+    if (step.route === 'clarify' || answer.trim()) parseRequest(promptSchema, answer, 'The answer');
+    return { ...plan, done: { ...plan.done, [stepId]: answer.trim() } };
+  });
+  await advancePlan(engine, id);
+  return planOf(engine, id);
+}
