@@ -33,6 +33,7 @@ export const LIMITS = {
   commandSeconds: 120,
   commandMaxSeconds: 3_600,
   checkSeconds: 900,
+  commitSeconds: 300,
   searchSeconds: 20,
   webPageBytes: 2 * MB,
   reviewers: 24,

@@ -29,7 +29,11 @@ const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/y;
 /** Windows allows a command line 32,767 characters. */
 const PATH_CHARACTERS_A_CALL = 20_000;
 
-export async function changesBetween(repository: Repository, from: Revision, to: Revision): Promise<FileChange[]> {
+export async function changesBetween(
+  repository: Repository,
+  from: Revision,
+  to: Revision,
+): Promise<FileChange[]> {
   const { stdout } = await repository.git([...DIFF, '-z', '--raw', '--numstat', from, to, '--']);
   const { changes, end } = parseRaw(stdout, 0);
   const counts = stdout.slice(end).split('\0');
@@ -46,7 +50,11 @@ export async function changesBetween(repository: Repository, from: Revision, to:
 }
 
 /** Reads no file's contents. */
-export async function entriesBetween(repository: Repository, from: Revision, to: Revision): Promise<EntryChange[]> {
+export async function entriesBetween(
+  repository: Repository,
+  from: Revision,
+  to: Revision,
+): Promise<EntryChange[]> {
   return parseRaw((await repository.git([...DIFF, '-z', '--raw', from, to, '--'])).stdout, 0).changes;
 }
 
@@ -61,7 +69,8 @@ export async function pathsBetweenEach(
   let position = 0;
   return lines.map((line) => {
     // Git repeats each line before its answer.
-    if (!stdout.startsWith(line, position)) throw new Error(`Git could not compare the trees ${line.trim()}.`);
+    if (!stdout.startsWith(line, position))
+      throw new Error(`Git could not compare the trees ${line.trim()}.`);
     const { changes, end } = parseRaw(stdout, position + line.length);
     position = end;
     return changes.map((change) => change.path);

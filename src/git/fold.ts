@@ -19,8 +19,7 @@ export interface FoldStep {
 }
 
 export type Fold =
-  | { kind: 'folded'; tree: TreeId; steps: FoldStep[] }
-  | { kind: 'conflict'; id: string; files: RepoPath[] };
+  { kind: 'folded'; tree: TreeId; steps: FoldStep[] } | { kind: 'conflict'; id: string; files: RepoPath[] };
 
 /** Merges the results onto a tree in order, each against its own base. Only objects are written. */
 export async function fold(repository: Repository, onto: TreeId, results: Result[]): Promise<Fold> {
@@ -33,7 +32,11 @@ export async function fold(repository: Repository, onto: TreeId, results: Result
     tree = merged.tree;
   }
   const paths = await pathsBetweenEach(repository, steps);
-  return { kind: 'folded', tree, steps: steps.map((step, index) => ({ ...step, paths: paths[index] ?? [] })) };
+  return {
+    kind: 'folded',
+    tree,
+    steps: steps.map((step, index) => ({ ...step, paths: paths[index] ?? [] })),
+  };
 }
 
 export async function treeOf(repository: Repository, commit: CommitId): Promise<TreeId> {

@@ -88,7 +88,8 @@ class Batch {
 
   private receive(chunk: Buffer): void {
     let rest = chunk;
-    while (rest.length > 0) rest = rest.subarray(this.body ? this.fill(this.body, rest) : this.readHeader(rest));
+    while (rest.length > 0)
+      rest = rest.subarray(this.body ? this.fill(this.body, rest) : this.readHeader(rest));
     if (this.open && this.requests.length === 0) {
       this.idleTimer = setTimeout(() => this.end(), IDLE_MILLISECONDS);
     }

@@ -4,6 +4,9 @@ import type { RepoPath } from './ids';
 
 /** macOS ignores these code points when it compares names. */
 const IGNORED_BY_MACOS = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+/** Reserved characters, endings that Windows drops, and the names of devices. */
+const NOT_ON_WINDOWS =
+  /[<>:"\\|?*]|[^ -\uffff]|[. ]$|^(con|prn|aux|nul|com[1-9]|lpt[1-9]|conin\$|conout\$) *(\.|$)/i;
 
 /** Windows also reaches `.git` by its short name, with trailing dots or spaces, and through a stream name. */
 export function isGitFolderName(name: string): boolean {
@@ -43,10 +46,27 @@ export function foldCase(path: string): string {
   return path.normalize('NFC').toLowerCase();
 }
 
+/** The paths that a case-insensitive file system could not tell from another in the list. */
+export function caseTwins(paths: RepoPath[]): RepoPath[] {
+  const counts = new Map<string, number>();
+  for (const key of paths.map(foldCase)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return paths.filter((path) => counts.get(foldCase(path)) !== 1);
+}
+
+/** Whether writing to a path from a git tree would make just that file, inside the checkout. */
+export function canHoldPath(path: string, platform: NodeJS.Platform = process.platform): boolean {
+  // Node has put U+FFFD in place of bytes that were not UTF-8.
+  const unsafe = (name: string): boolean => /^\.{0,2}$|\ufffd/.test(name) || isGitFolderName(name);
+  return !path.split('/').some((name) => unsafe(name) || (platform === 'win32' && NOT_ON_WINDOWS.test(name)));
+}
+
 /** Equal for two absolute real paths to one place, such as `c:\repo` and `C:/Repo/`. */
 export function placeKey(absolute: string, platform: NodeJS.Platform = process.platform): string {
   const spelling = platform === 'win32' ? win32.toNamespacedPath(absolute) : posix.resolve(absolute);
-  return (platform === 'win32' || platform === 'darwin' ? foldCase(spelling) : spelling).replace(/[\\/]$/, '');
+  return (platform === 'win32' || platform === 'darwin' ? foldCase(spelling) : spelling).replace(
+    /[\\/]$/,
+    '',
+  );
 }
 
 /** Where an absolute real path lies in the repository at `root`; undefined if outside it. */

@@ -91,9 +91,11 @@ async function remove(repository: Repository, prefixes: string[]): Promise<void>
   // To delete any ref, git locks packed-refs, and a kill would leave that lock in the user's way.
   // A loose ref is only a file, so git is needed just for those that `git gc` has packed.
   await mapInBatches(prefixes, (prefix) =>
-    rm(looseFile(repository, prefix), { recursive: true, force: true, maxRetries: 3 }).catch((error: unknown) => {
-      if (codeOf(error) !== 'ENOTDIR') throw error;
-    }),
+    rm(looseFile(repository, prefix), { recursive: true, force: true, maxRetries: 3 }).catch(
+      (error: unknown) => {
+        if (codeOf(error) !== 'ENOTDIR') throw error;
+      },
+    ),
   );
   const doomed = new Set<string>(prefixes);
   const packed = (await listPins(repository)).filter((name) =>
@@ -113,7 +115,8 @@ function transaction(commands: string[]): string {
 async function clearAbandonedLocks(repository: Repository, names: string[]): Promise<void> {
   await mapInBatches(names, async (name) => {
     const lock = `${looseFile(repository, name)}.lock`;
-    const takenAt = async (): Promise<number | undefined> => (await stat(lock).catch(() => undefined))?.mtimeMs;
+    const takenAt = async (): Promise<number | undefined> =>
+      (await stat(lock).catch(() => undefined))?.mtimeMs;
     const taken = await takenAt();
     if (taken === undefined) return;
     await setTimeout(Math.max(0, ABANDONED_LOCK_MILLISECONDS - Math.max(0, Date.now() - taken)));

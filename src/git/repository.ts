@@ -10,6 +10,7 @@ import { requireSupportedGit } from './version';
 export type { GitOptions } from './command';
 
 const CACHED_TREES = 16;
+const FACTS = ['--show-toplevel', '--git-dir', '--git-common-dir', '--show-prefix', '--show-object-format'];
 
 /** The user's repository, seen from one workspace folder. Every path here is a real path. */
 export class Repository {
@@ -24,6 +25,8 @@ export class Repository {
     readonly folder: string,
     /** The workspace folder below the root: '' or 'packages/a/'. */
     readonly prefix: string,
+    /** 'sha1' or 'sha256'. */
+    readonly objectFormat: string,
   ) {
     this.stateDir = join(commonDir, 'deputy');
     this.objects = new ObjectReader(root);
@@ -34,12 +37,14 @@ export class Repository {
       const cwd = await realpath(folder);
       const [version, places] = await Promise.all([
         runGit(['version'], { cwd }),
-        runGit(['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir', '--show-prefix'], { cwd }),
+        runGit(['rev-parse', ...FACTS], { cwd }),
       ]);
       requireSupportedGit(version.bytes.toString());
-      const [root = '', gitDir = '', commonDir = '', prefix = ''] = places.bytes.toString().split('\n');
+      const [root = '', gitDir = '', commonDir = '', prefix = '', format = ''] = places.bytes
+        .toString()
+        .split('\n');
       const real = (path: string): Promise<string> => realpath(resolve(cwd, path));
-      return new Repository(await real(root), await real(gitDir), await real(commonDir), cwd, prefix);
+      return new Repository(await real(root), await real(gitDir), await real(commonDir), cwd, prefix, format);
     } catch (error) {
       throw error instanceof DeputyError ? error : new DeputyError('no-repository', whyNot(folder, error));
     }

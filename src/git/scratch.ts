@@ -1,7 +1,8 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
+import { copyFile, mkdtemp, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../contract/errors';
+import { mapInBatches } from './batches';
 import type { Repository } from './repository';
 
 /** A private folder outside the repository, so that a killed git leaves none of its locks in the user's way. */
@@ -14,7 +15,18 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
   }
 }
 
-export function withIndexCopy<T>(repository: Repository, work: (indexFile: string) => Promise<T>): Promise<T> {
+export function withScratchFiles<T>(contents: Buffer[], work: (files: string[]) => Promise<T>): Promise<T> {
+  return withScratch(async (folder) => {
+    const files = contents.map((bytes, index) => ({ file: join(folder, String(index)), bytes }));
+    await mapInBatches(files, ({ file, bytes }) => writeFile(file, bytes));
+    return work(files.map(({ file }) => file));
+  });
+}
+
+export function withIndexCopy<T>(
+  repository: Repository,
+  work: (indexFile: string) => Promise<T>,
+): Promise<T> {
   return withScratch(async (folder) => {
     const index = join(repository.gitDir, 'index');
     const copy = join(folder, 'index');

@@ -7,6 +7,7 @@ import { commitTree } from './changes';
 import { joinFields, splitFields } from './command';
 import { readHead } from './head';
 import type { CommitId, RepoPath, TreeId } from './ids';
+import { LIST_MARKS, parseMarks } from './marks';
 import type { Repository } from './repository';
 import { isStagingPath, withIndexCopy } from './scratch';
 
@@ -104,11 +105,9 @@ class IndexCopy {
 
   /** Clears the marks that make git overlook edits, and says whether there were any. */
   private async unmask(): Promise<boolean> {
-    const listing = `\0${await this.list(['ls-files', '-z', '-v'])}`;
-    const marked = (tags: RegExp): string[] => listing.match(tags)?.map((line) => line.slice(3)) ?? [];
-    const assumed = marked(/\0[hs] [^\0]+/g);
+    const { assumed, skipped: marked } = parseMarks(await this.list(LIST_MARKS));
     // A skipped file that is not on disk is outside a sparse checkout, not deleted.
-    const skipped = await this.present(marked(/\0[Ss] [^\0]+/g));
+    const skipped = await this.present(marked);
     await this.update(['--no-assume-unchanged'], assumed);
     await this.update(['--no-skip-worktree'], skipped);
     return assumed.length + skipped.length > 0;

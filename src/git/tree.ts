@@ -28,7 +28,10 @@ export class TreeReader {
   async entry(path: RepoPath): Promise<{ kind: EntryKind; size: number } | undefined> {
     const entry = await this.find(path);
     if (!entry) return undefined;
-    return { kind: entry.kind, size: isBlob(entry) ? (await this.repository.objects.info(entry.id)).size : 0 };
+    return {
+      kind: entry.kind,
+      size: isBlob(entry) ? (await this.repository.objects.info(entry.id)).size : 0,
+    };
   }
 
   async read(path: RepoPath): Promise<Buffer | undefined> {
@@ -84,7 +87,7 @@ function isBlob(entry: Entry): boolean {
 /** A tree object is a run of `mode name\0id`. */
 async function parseTree(bytes: Buffer, idLength: number): Promise<Map<string, Entry>> {
   const entries = new Map<string, Entry>();
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     const space = bytes.indexOf(0x20, start);
     const idStart = bytes.indexOf(0, space) + 1;
     entries.set(bytes.toString('utf8', space + 1, idStart - 1), {
