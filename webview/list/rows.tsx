@@ -1,0 +1,91 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { Page } from '../../src/panel/protocol/actions';
+import type { GroupRow, TaskRow } from '../../src/panel/protocol/overview';
+import { pageKey } from '../../src/panel/protocol/state';
+import { LinesChanged } from '../parts/changed-files';
+import { Elapsed } from '../parts/elapsed';
+import { Icon, ToneIcon } from '../parts/icon';
+import { show } from '../store';
+
+const GROUP_KINDS = {
+  plan: { icon: 'type-hierarchy-sub', name: 'Plan' },
+  review: { icon: 'eye', name: 'Review' },
+  peer: { icon: 'comment-discussion', name: 'Peer' },
+} as const;
+
+function Row({
+  page,
+  lead,
+  children,
+}: {
+  page: Page;
+  lead: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class="row">
+      <div class="row-lead">{lead}</div>
+      <button class="row-body" data-stop data-page={pageKey(page)} onClick={() => show(page)}>
+        {children}
+      </button>
+    </div>
+  );
+}
+
+export function ScopeLabel({ scope }: { scope: string[] }): JSX.Element {
+  const text = scope.join(', ') || 'read-only';
+  return (
+    <span class="scope" title={scope.length > 0 ? `May edit ${text}` : 'Changes no files'}>
+      <Icon name={scope.length > 0 ? 'edit' : 'lock-small'} /> {text}
+    </span>
+  );
+}
+
+/** `lead` takes the place of the status icon, which then moves beside the state. */
+export function TaskRowView({ row, lead }: { row: TaskRow; lead?: ComponentChildren }): JSX.Element {
+  return (
+    <Row page={{ kind: 'task', id: row.id }} lead={lead ?? <ToneIcon tone={row.tone} />}>
+      <span class="row-line">
+        <span class="grow row-title" title={row.description}>
+          {row.description}
+        </span>
+        <Elapsed startedAt={row.startedAt} endedAt={row.endedAt} />
+      </span>
+      <span class="row-line small">
+        {lead && <ToneIcon tone={row.tone} />}
+        <span class="grow state" title={row.state}>
+          {row.state}
+        </span>
+        {row.changes && <LinesChanged {...row.changes} />}
+      </span>
+      <span class="facts">
+        <span class="name">{row.name}</span>
+        <span>{row.agent}</span>
+        <span title={`${row.rounds} of ${row.maxRounds} rounds used`}>
+          <Icon name="sync" /> {row.rounds}/{row.maxRounds}
+        </span>
+        <ScopeLabel scope={row.scope} />
+      </span>
+    </Row>
+  );
+}
+
+export function GroupRowView({ row }: { row: GroupRow }): JSX.Element {
+  const { icon, name } = GROUP_KINDS[row.kind];
+  const page: Page = { kind: row.kind === 'peer' ? 'peer' : 'group', id: row.id };
+  return (
+    <Row page={page} lead={<Icon name={`${icon} tone-${row.tone}`} />}>
+      <span class="row-line">
+        <span class="grow row-title" title={row.title}>
+          {row.title}
+        </span>
+        <span class="elapsed">{name}</span>
+      </span>
+      <span class="row-line small">
+        <span class="grow state" title={row.state}>
+          {row.state}
+        </span>
+      </span>
+    </Row>
+  );
+}

@@ -1,0 +1,26 @@
+import type { JSX } from 'preact';
+import { useEffect, useReducer } from 'preact/hooks';
+import { duration } from '../../src/panel/protocol/wording';
+
+/** The present time, drawn again each second while `ticking`. */
+export function useNow(ticking: boolean): number {
+  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  useEffect(() => {
+    const timer = ticking ? setInterval(() => redraw(), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return Date.now();
+}
+
+export function Elapsed({
+  startedAt,
+  endedAt,
+}: {
+  startedAt?: number;
+  endedAt?: number;
+}): JSX.Element | null {
+  const now = useNow(startedAt !== undefined && endedAt === undefined);
+  return startedAt === undefined ? null : (
+    <span class="elapsed">{duration((endedAt ?? now) - startedAt)}</span>
+  );
+}

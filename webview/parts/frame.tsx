@@ -1,0 +1,83 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Offer } from '../../src/panel/protocol/actions';
+import { act, dismissFeedback, goBack, useStore } from '../store';
+import { IconButton } from './icon';
+import { NoteView } from './note';
+import { useFollowsEnd } from './steady';
+
+export function Feedback(): JSX.Element {
+  const { feedback, state } = useStore();
+  return (
+    <div aria-live="polite">
+      {state.spending?.paused && (
+        <div class="feedback">
+          <NoteView
+            note={{
+              tone: 'asking',
+              text: `Work is paused: the budget of ${state.spending.budget} requests is spent.`,
+              offers: [
+                {
+                  label: `Allow ${state.spending.budget} More`,
+                  action: { kind: 'continueSpending' },
+                  primary: true,
+                },
+                { label: 'Stop All', action: { kind: 'stopAll' } },
+              ],
+            }}
+          />
+        </div>
+      )}
+      {feedback?.note && (
+        <div class={`feedback ${feedback.refused ? 'refusal' : ''}`}>
+          <NoteView note={feedback.note} />
+          <IconButton icon="close" label="Dismiss" onClick={dismissFeedback} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+interface FrameProps {
+  title: string;
+  tools?: Offer[];
+  /** Keep the newest content in view. */
+  follows?: boolean;
+  footer?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** Every page but the list. It opens at the element marked `data-start`, if there is one. */
+export function Frame({ title, tools = [], follows = false, footer, children }: FrameProps): JSX.Element {
+  const heading = useRef<HTMLHeadingElement>(null);
+  const scroller = useRef<HTMLDivElement>(null);
+  useFollowsEnd(scroller, follows);
+  useLayoutEffect(() => {
+    if (document.hasFocus()) heading.current?.focus();
+    scroller.current?.querySelector('[data-start]')?.scrollIntoView();
+  }, []);
+  return (
+    <>
+      <header class="bar">
+        <IconButton icon="arrow-left" label="Back" onClick={goBack} />
+        <h1 ref={heading} tabIndex={-1} title={title}>
+          {title}
+        </h1>
+        {tools.map(({ label, icon = '', action, disabled }) => (
+          <IconButton
+            key={label}
+            icon={icon}
+            label={label}
+            disabled={disabled}
+            onClick={() => void act(action)}
+          />
+        ))}
+      </header>
+      <div class="scroller page" ref={scroller} tabIndex={0} role="region" aria-label={title}>
+        {children}
+      </div>
+      <Feedback />
+      {footer}
+    </>
+  );
+}

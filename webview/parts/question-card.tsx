@@ -1,0 +1,58 @@
+import type { JSX } from 'preact';
+import type { QuestionCard } from '../../src/panel/protocol/overview';
+import { Icon } from './icon';
+import { Offers } from './offers';
+
+const LABELS = {
+  allow: 'Allow',
+  'allow-task': 'Allow for this task',
+  'allow-always': 'Always allow in this repository',
+  decline: 'Decline',
+} as const;
+const ORDER = ['allow', 'decline', 'allow-task', 'allow-always'] as const;
+
+/** Control and direction characters could make a command read as another, so they are spelled out. */
+function spelledOut(subject: string): string {
+  return subject.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
+function Card({ question }: { question: QuestionCard }): JSX.Element {
+  const offers = ORDER.filter((answer) => question.answers.includes(answer)).map((answer) => ({
+    label: LABELS[answer],
+    primary: answer === 'allow',
+    action: { kind: 'answer', question: question.id, answer } as const,
+  }));
+  return (
+    <div class="card question edge-asking" role="group" aria-label={question.title}>
+      <p class="card-title">
+        <Icon name="shield tone-asking" />
+        {question.title}
+      </p>
+      <pre class="subject">{spelledOut(question.subject)}</pre>
+      {question.detail && <p class="hint">{question.detail}</p>}
+      <Offers offers={offers} />
+    </div>
+  );
+}
+
+/** With `about`, only the questions about those tasks. */
+export function Questions({
+  questions = [],
+  about,
+}: {
+  questions?: QuestionCard[];
+  about?: string[];
+}): JSX.Element {
+  return (
+    <>
+      {questions
+        .filter((question) => !about || question.tasks.some((id) => about.includes(id)))
+        .map((question) => (
+          <Card key={question.id} question={question} />
+        ))}
+    </>
+  );
+}

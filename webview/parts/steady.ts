@@ -1,0 +1,33 @@
+import type { RefObject } from 'preact';
+import { useEffect, useLayoutEffect, useReducer, useRef } from 'preact/hooks';
+
+const NEAR_END_PIXELS = 8;
+
+function isSelected(element: Element | null): boolean {
+  const selection = document.getSelection();
+  return Boolean(element && selection && !selection.isCollapsed && selection.containsNode(element, true));
+}
+
+/** Rewriting a text node drops a selection in it, so text that is selected stops growing until it is let go. */
+export function useHeldWhileSelected(text: string, element: RefObject<Element | null>): string {
+  const shown = useRef(text);
+  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  if (shown.current !== text && !isSelected(element.current)) shown.current = text;
+  const held = shown.current !== text;
+  useEffect(() => {
+    if (held) document.addEventListener('selectionchange', redraw);
+    return () => document.removeEventListener('selectionchange', redraw);
+  }, [held]);
+  return shown.current;
+}
+
+/** Keeps the end in view as content grows, but only for a reader who is already at the end. */
+export function useFollowsEnd(scroller: RefObject<HTMLElement | null>, enabled = true): void {
+  const before = scroller.current;
+  // Measured while rendering, which is before the content changes.
+  const wasAtEnd = !before || before.scrollHeight - before.scrollTop - before.clientHeight < NEAR_END_PIXELS;
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (element && enabled && wasAtEnd && !isSelected(element)) element.scrollTop = element.scrollHeight;
+  });
+}

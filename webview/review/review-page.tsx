@@ -1,0 +1,41 @@
+import type { JSX } from 'preact';
+import type { ReviewPage } from '../../src/panel/protocol/pages';
+import type { PanelState } from '../../src/panel/protocol/state';
+import { count } from '../../src/panel/protocol/wording';
+import { TaskRowView } from '../list/rows';
+import { Frame } from '../parts/frame';
+import { NoteView } from '../parts/note';
+import { Questions } from '../parts/question-card';
+import { Findings } from './findings';
+
+export function ReviewPageView({ page, state }: { page: ReviewPage; state: PanelState }): JSX.Element {
+  return (
+    <Frame title="Review">
+      <div class="summary">
+        <h2 class="page-title">{page.title}</h2>
+        {!page.title.includes(page.subject) && <p class="hint">{page.subject}</p>}
+      </div>
+      <NoteView note={page.status} boxed />
+      <Questions questions={state.questions} about={page.reviewers.map((row) => row.id)} />
+      <Findings source={page.id} findings={page.findings} />
+      <section class="stack" aria-label="Coverage">
+        <div class="section-title">
+          <h2>Coverage</h2>
+        </div>
+        {page.coverage.map((note, index) => (
+          <NoteView key={index} note={note} />
+        ))}
+      </section>
+      <section>
+        <div class="section-title">
+          <h2>{count(page.reviewers.length, 'reviewer')}</h2>
+        </div>
+        <div class="bleed">
+          {page.reviewers.map((row) => (
+            <TaskRowView key={row.id} row={row} />
+          ))}
+        </div>
+      </section>
+    </Frame>
+  );
+}

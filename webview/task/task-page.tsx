@@ -1,0 +1,84 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { TaskPage } from '../../src/panel/protocol/pages';
+import type { PanelState } from '../../src/panel/protocol/state';
+import { count } from '../../src/panel/protocol/wording';
+import { ScopeLabel } from '../list/rows';
+import { MergeStepView } from '../merge/merge-step';
+import { ChangedFiles } from '../parts/changed-files';
+import { Elapsed } from '../parts/elapsed';
+import { MessageBox } from '../parts/fields';
+import { Frame } from '../parts/frame';
+import { NoteView, Notices } from '../parts/note';
+import { LinkButton } from '../parts/offers';
+import { Questions } from '../parts/question-card';
+import { Findings } from '../review/findings';
+import { Conversation, Prompt } from './conversation';
+import { Activity, Report } from './report';
+
+function Facts({ page }: { page: TaskPage }): JSX.Element {
+  const { row, model, relatives } = page;
+  return (
+    <div class="summary">
+      <h2 class="page-title">{row.description}</h2>
+      <p class="facts">
+        <span>{row.agent}</span>
+        <span>{model}</span>
+        <ScopeLabel scope={row.scope} />
+      </p>
+      <p class="facts">
+        <Elapsed startedAt={row.startedAt} endedAt={row.endedAt} />
+        <span>
+          {row.rounds}/{row.maxRounds} rounds
+        </span>
+        <span>{count(row.requests, 'request')}</span>
+        <span title="Estimated, sent and received together">~{count(row.tokens, 'token')}</span>
+      </p>
+      {relatives.map(({ relation, name, page: target }) => (
+        <p key={relation + name} class="hint">
+          {relation} <LinkButton label={name} action={{ kind: 'show', page: target }} />
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function TaskPageView({ page, state }: { page: TaskPage; state: PanelState }): JSX.Element {
+  const { row, report, outcome, activity, files } = page;
+  const { entries, mergeStep } = state;
+  const running = row.endedAt === undefined;
+  const watchedItRun = useRef(running).current;
+  const told = new Set(entries.flatMap((entry) => (entry.kind === 'notice' ? entry.text : [])));
+  const asking = state.questions?.some(({ tasks }) => tasks.includes(row.id));
+  const footer = (
+    <footer class="foot">
+      <MessageBox
+        draft={`follow-up ${row.id}`}
+        label="Follow-up"
+        placeholder="Follow up"
+        disabled={page.noFollowUp}
+        action={(prompt) => ({ kind: 'followUp', id: row.id, prompt })}
+      />
+    </footer>
+  );
+  return (
+    <Frame title={row.name} tools={page.tools} follows={watchedItRun} footer={footer}>
+      <Facts page={page} />
+      <Notices notices={page.notices.filter((notice) => !told.has(notice))} />
+      {entries.length === 0 && <Prompt text={page.prompt} />}
+      <Conversation entries={entries} text={state.text} output={state.output} running={running} />
+      {running && !asking && <NoteView note={{ tone: row.tone, text: row.state }} />}
+      {!running && (
+        <div class="result" data-start>
+          {report && <Report report={report} />}
+          {activity && <Activity activity={activity} changed={files.length} />}
+          <Findings source={row.id} findings={page.findings} />
+          <ChangedFiles files={files} />
+          {outcome && <NoteView note={outcome} boxed />}
+        </div>
+      )}
+      <Questions questions={state.questions} about={mergeStep?.ids ?? [row.id]} />
+      {mergeStep && <MergeStepView step={mergeStep} />}
+    </Frame>
+  );
+}
