@@ -1,0 +1,50 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../contract/errors';
+
+export interface SandboxState {
+  active: boolean;
+  /** Why there is none, and what to do about it. */
+  reason?: string;
+}
+
+const PROBE_SECONDS = 30;
+const PROBE =
+  process.platform === 'linux' ? 'command -v socat || { echo socat: not found; exit 1; }' : 'true';
+
+/** Runs a command in the sandbox, since an installed one can still be forbidden by the kernel or a container. */
+export async function probeSandbox(assets: string | undefined): Promise<SandboxState> {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') {
+    return {
+      active: false,
+      reason: 'The sandbox needs Linux or macOS. On Windows, open the folder in WSL 2.',
+    };
+  }
+  let folder: string | undefined;
+  try {
+    const { runSandboxed } = await import('./sandbox');
+    folder = await mkdtemp(join(await realpath(tmpdir()), 'deputy-'));
+    const grants = { hosts: [], ports: [], sockets: [] };
+    const { exitCode, output } = await runSandboxed(
+      PROBE,
+      { writable: [folder], frozen: [], gitDir: folder, installing: true, grants, assets },
+      { cwd: folder, env: { PATH: process.env.PATH, TMP: folder }, timeoutSeconds: PROBE_SECONDS },
+    );
+    return exitCode === 0 ? { active: true } : { active: false, reason: explain(output) };
+  } catch (error) {
+    return { active: false, reason: explain(messageOf(error)) };
+  } finally {
+    if (folder) await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function explain(failure: string): string {
+  if (/(bwrap|socat): (command )?not found/.test(failure)) {
+    return 'The sandbox needs the bubblewrap and socat packages. Install them with your package manager.';
+  }
+  const hint = /namespace|uid.map|not permitted|Permission denied/i.test(failure)
+    ? ' It needs unprivileged user namespaces, which this system or container forbids.'
+    : '';
+  return `The sandbox could not start (${failure.trim().slice(0, 300)}).${hint}`;
+}

@@ -1,0 +1,124 @@
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import type { Duplex, Readable } from 'node:stream';
+
+const GRACE_MILLISECONDS = 500;
+
+/**
+ * Runs "$2" in a process group of its own, with descriptor 3 as a line to the engine.
+ *
+ * The first job waits for that line to close, which also happens when the engine is killed. It then ends the
+ * group, and (where there is a /proc) the processes that left the group but carry this command's id.
+ * The second job reports the exit code down the line. Its `cat` gives the command a real pipe: Node's is a
+ * socket, which cannot be opened as /dev/stderr.
+ */
+const SUPERVISOR = `
+trap : TERM
+(
+  trap '' TERM
+  read -r _ <&3
+  for file in $(grep -lsF "DEPUTY_COMMAND_ID=$1" /proc/[0-9]*/environ); do
+    pid=\${file#/proc/}
+    kill -KILL "\${pid%/*}"
+  done
+  kill -KILL 0
+) >/dev/null &
+{
+  trap : TERM
+  (DEPUTY_COMMAND_ID=$1 exec "$(command -v bash || echo sh)" -c "$2" 2>&1 3<&-)
+  echo $? >&3
+} | (trap '' TERM; exec cat 3<&-)
+`;
+
+export interface ProcessTree {
+  /** Standard output and standard error. */
+  streams: Readable[];
+  /** The command's own end. What it started may still be running. */
+  exitCode: Promise<number | null>;
+  /** Ends every process, and resolves once their output has been read. */
+  end(): Promise<void>;
+}
+
+interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function startProcessTree(command: string, surroundings: Surroundings): ProcessTree {
+  return (process.platform === 'win32' ? startOnWindows : startOnPosix)(command, surroundings);
+}
+
+function startOnPosix(command: string, surroundings: Surroundings): ProcessTree {
+  const child = spawn('/bin/sh', ['-c', SUPERVISOR, 'deputy', randomUUID(), command], {
+    ...surroundings,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+  });
+  const output = child.stdout as Readable;
+  const line = (child.stdio[3] as Duplex).on('error', () => {});
+  const [outputClosed, lineClosed] = [closed([output]), closed([line])];
+  return {
+    streams: [output],
+    exitCode: new Promise((resolve, reject) => {
+      line.once('data', (code: Buffer) => resolve(Number.parseInt(code.toString(), 10)));
+      line.once('close', () => resolve(null));
+      child.once('error', reject);
+    }),
+    async end() {
+      signalGroup(child, 'SIGTERM');
+      await withinGrace(outputClosed);
+      line.end();
+      await withinGrace(lineClosed);
+      signalGroup(child, 'SIGKILL');
+      await withinGrace(outputClosed);
+      output.destroy();
+      line.destroy();
+    },
+  };
+}
+
+function startOnWindows(command: string, surroundings: Surroundings): ProcessTree {
+  const child = spawn(command, {
+    ...surroundings,
+    shell: true,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const streams = [child.stdout, child.stderr];
+  const outputClosed = closed(streams);
+  return {
+    streams,
+    exitCode: new Promise((resolve, reject) => child.once('exit', resolve).once('error', reject)),
+    async end() {
+      // Once it has exited, its id may be another program's.
+      if (child.pid !== undefined && child.exitCode === null) {
+        const args = ['/pid', String(child.pid), '/t', '/f'];
+        await new Promise((resolve) => execFile('taskkill', args, { windowsHide: true }, resolve));
+      }
+      await withinGrace(outputClosed);
+      streams.forEach((stream) => stream.destroy());
+    },
+  };
+}
+
+function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, signal);
+  } catch {
+    // The group has already ended.
+  }
+}
+
+function closed(streams: Readable[]): Promise<unknown> {
+  return Promise.all(streams.map((stream) => new Promise((resolve) => stream.once('close', resolve))));
+}
+
+function withinGrace(event: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, GRACE_MILLISECONDS);
+    void event.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
