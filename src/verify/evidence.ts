@@ -13,6 +13,9 @@ const DISTINCTIVE = /([\p{L}\p{N}].*){3}/u;
 
 const squeeze = (text: string): string => text.normalize('NFC').replace(/\s+/g, '');
 
+/** One spelling for a path as a model may write it, such as `./src\a.ts`. */
+export const tidyPath = (path: string): string => posix.normalize(path.replaceAll('\\', '/'));
+
 /** Looks each quotation up in its file. That shows that the code is there, not that the claim is true. */
 export async function checkFindings(
   findings: Finding[],
@@ -21,7 +24,7 @@ export async function checkFindings(
   const files = new Map<string, Squeezed | undefined>();
   const checked: CheckedFinding[] = [];
   for (const finding of findings) {
-    const path = posix.normalize(finding.path.trim().replaceAll('\\', '/'));
+    const path = tidyPath(finding.path.trim());
     if (!files.has(path)) files.set(path, await read(path).then(squeezeFile, unreadable));
     const file = files.get(path);
     const line = file && locate(file, finding);

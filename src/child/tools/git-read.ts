@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { defineTool } from './tool';
+
+export const gitRead = defineTool({
+  name: 'git_read',
+  toolClass: 'read',
+  description:
+    "Reads the project's history: a diff against a revision, the log, a file's blame, or a commit or a file at a revision.",
+  input: z.object({
+    what: z.enum(['diff', 'log', 'blame', 'show']),
+    revision: z.string().max(500).optional(),
+    path: z.string().max(4096).optional(),
+  }),
+  action: ({ what, path }) => `Reading git ${what} ${path ?? ''}`.trim(),
+  async run({ what, revision, path }, { host }) {
+    const request = { what, revision: revision || undefined, path: path || undefined };
+    return (await host.workspace.gitRead(request, host.signal)) || `The ${what} is empty.`;
+  },
+});
