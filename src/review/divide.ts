@@ -36,13 +36,13 @@ export function divide(excerpts: Excerpt[], size: number): Part[] {
 
 /** A piece that begins inside a hunk gets a header of its own, so that its reviewer can count lines. */
 function piecesOf(lines: string[], size: number): string[] {
+  const stretches = new RegExp(`.{1,${size}}`, 'gsu');
   const pieces: string[] = [];
   let piece = '';
   let lineNumber = 1;
   for (const line of lines) {
     const hunkStart = /^@@ (?:-\S+ )?\+(\d+)/.exec(line)?.[1];
-    for (let start = 0; start === 0 || start < line.length; start += size) {
-      const stretch = line.slice(start, start + size);
+    for (const stretch of line.match(stretches) ?? ['']) {
       if (piece.length + stretch.length > size && piece.length > OVERHEAD) {
         pieces.push(piece);
         piece = hunkStart ? '' : `@@ +${lineNumber} @@\n`;

@@ -1,3 +1,4 @@
+import { cutMiddle } from '../child/cut';
 import { frameUntrusted } from '../child/framing';
 import { parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
@@ -14,12 +15,8 @@ export type Lead =
   | { kind: 'diagnostic'; message: string; path: string; line: number; text: string }
   | { kind: 'command'; command: string; exitCode?: number; output?: string };
 
-/** A failure shows at the start or the end of long output, so the middle goes. */
 function excerpt(title: string, text: string): string {
-  const half = EXCERPT_CHARACTERS / 2;
-  const cut = text.length - EXCERPT_CHARACTERS;
-  const kept = cut > 0 ? `${text.slice(0, half)}\n[${cut} characters left out]\n${text.slice(-half)}` : text;
-  return frameUntrusted(title, kept);
+  return frameUntrusted(title, cutMiddle(text, EXCERPT_CHARACTERS));
 }
 
 function assignmentOf(lead: Lead): { description: string; paragraphs: string[] } {

@@ -21,21 +21,25 @@ function list(title: string, files: (string | { path: string; reason: string })[
   );
 }
 
+export function coverageMarkdown(outcome: ReviewOutcome): string {
+  return [
+    ...list('Not reviewed', outcome.notReviewed),
+    ...list('Still being reviewed', outcome.pending),
+    ...list('Reviewed', outcome.covered),
+    ...list('Skipped', outcome.skipped),
+  ].join('\n\n');
+}
+
 /** Whatever a child wrote stays text. */
 export function findingsMarkdown(outcome: ReviewOutcome): string {
-  const reports = outcome.reports.map(
-    ({ name, text }) => `**${escapeMarkdown(name)}**: ${escapeMarkdown(text)}`,
-  );
+  const reports = outcome.reports.map(({ name, text }) => `**${escapeMarkdown(name)}**\n\n${fenced(text)}`);
   const blocks = [
     `# ${escapeMarkdown(outcome.title)}`,
     escapeMarkdown(outcome.summary),
     ...(outcome.findings.length > 0 ? [EVIDENCE_CAVEAT] : []),
     ...section('Findings', outcome.findings.map(findingMarkdown)),
     ...section('Unsupported findings', outcome.unsupported.map(findingMarkdown)),
-    ...list('Not reviewed', outcome.notReviewed),
-    ...list('Still being reviewed', outcome.pending),
-    ...list('Reviewed', outcome.covered),
-    ...list('Skipped', outcome.skipped),
+    coverageMarkdown(outcome),
     ...section('Reports', reports),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;

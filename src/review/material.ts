@@ -77,7 +77,7 @@ export async function changedMaterial(
     if (sides.some((side) => side.mode === '160000')) return { skipped: 'submodule' };
     const objects = await Promise.all(sides.map((side) => repository.objects.info(side.id)));
     if (objects.some(({ size }) => size > LIMITS.reviewFileBytes)) return TOO_LARGE;
-    // Both sides must say so, or a change could excuse itself by adding the mark.
+    // Both sides must say so, or an edit could excuse itself by adding the mark.
     const contents = await Promise.all(sides.map((side) => repository.objects.read(side.id)));
     if (contents.every(saysGenerated)) return { skipped: 'generated' };
 

@@ -7,7 +7,8 @@ export function count(number: number, noun: string): string {
 /** One short line, fit to be a task's description. */
 export function label(text: string): string {
   const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > LABEL_CHARACTERS ? `${line.slice(0, LABEL_CHARACTERS - 1)}…` : line;
+  if (line.length <= LABEL_CHARACTERS) return line;
+  return `${[...line.slice(0, LABEL_CHARACTERS)].slice(0, -1).join('')}…`;
 }
 
 /** Markdown that shows the text as it is, on one line: no links, images or HTML. */
