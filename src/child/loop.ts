@@ -10,7 +10,7 @@ import { open } from './opening';
 import { printsToolCall } from './printed-calls';
 import { instructionsText } from './prompt';
 import { Repetition } from './repetition';
-import { ReportDesk } from './reports';
+import { endingOf, isEmpty, receiptFor, ReportDesk } from './reports';
 import { BYTES_PER_TOKEN } from './tokens';
 import { REPORT, reportSpec } from './tools/report';
 import type { ToolContext, ToolOutput } from './tools/tool';
@@ -196,20 +196,4 @@ class Child {
   private tell(text: string): void {
     this.host.onEvent({ kind: 'entry', entry: { kind: 'notice', text } });
   }
-}
-
-function receiptFor(received: Report | { objection: string }): ToolOutput {
-  return 'objection' in received ? { ok: false, text: received.objection } : { ok: true, text: 'Received.' };
-}
-
-function isEmpty({ summary, findings, needs }: Report): boolean {
-  return (
-    !summary.trim() && findings.length === 0 && !Object.values(needs ?? {}).some((words) => words.length > 0)
-  );
-}
-
-function endingOf(report: Report): ChildEnding {
-  return isEmpty(report)
-    ? { kind: 'failed', cause: 'empty', message: 'Its report was empty.' }
-    : { kind: 'reported', report };
 }

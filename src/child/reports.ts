@@ -2,9 +2,10 @@ import { z } from 'zod';
 import type { CheckedFinding } from '../contract/task';
 import { findGaps } from '../verify/completeness';
 import { checkFindings } from '../verify/evidence';
-import type { Assignment, Report } from './assignment';
+import type { Assignment, ChildEnding, Report } from './assignment';
 import { withoutNulls } from './input-schema';
 import { reportSchema, type ReportInput } from './tools/report';
+import type { ToolOutput } from './tools/tool';
 
 /** Receives a child's reports, and checks them against the code and the assignment. */
 export class ReportDesk {
@@ -41,4 +42,20 @@ function objectionTo(unsupported: CheckedFinding[]): string {
     ...unsupported.map(({ path, line, quote }) => `- ${path}:${line} ${JSON.stringify(quote.slice(0, 200))}`),
     'You have one chance to mend this. Copy each quotation exactly or drop its finding, and send the whole report again.',
   ].join('\n');
+}
+
+export function receiptFor(received: Report | { objection: string }): ToolOutput {
+  return 'objection' in received ? { ok: false, text: received.objection } : { ok: true, text: 'Received.' };
+}
+
+export function isEmpty({ summary, findings, needs }: Report): boolean {
+  return (
+    !summary.trim() && findings.length === 0 && !Object.values(needs ?? {}).some((words) => words.length > 0)
+  );
+}
+
+export function endingOf(report: Report): ChildEnding {
+  return isEmpty(report)
+    ? { kind: 'failed', cause: 'empty', message: 'Its report was empty.' }
+    : { kind: 'reported', report };
 }

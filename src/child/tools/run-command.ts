@@ -35,14 +35,14 @@ export const runCommand = defineTool({
 });
 
 function endingOf({ ended, exitCode }: CommandOutcome): string {
-  if (ended === 'timeout') return 'It ran out of time and was ended. Run less, or raise timeoutSeconds.';
-  if (ended === 'output-limit') return 'It printed too much and was ended. Make it print less.';
+  if (ended === 'timeout') return 'It did not finish. Run less, or raise timeoutSeconds.';
+  if (ended === 'output-limit') return 'It did not finish. Make it print less.';
   return exitCode === null ? 'It was ended before it finished.' : `Exit code ${exitCode}.`;
 }
 
 function warningsOf({ denial, setAside, gitChanges, notes }: CommandOutcome, editing: boolean): string[] {
   const warnings = [...notes];
-  if (denial) warnings.unshift(`The sandbox denied it: ${denial}`);
+  if (denial) warnings.unshift(denial);
   if (setAside.length > 0) {
     const more = setAside.length > PATHS_NAMED ? ` and ${setAside.length - PATHS_NAMED} more` : '';
     const paths = setAside.slice(0, PATHS_NAMED).join(', ') + more;

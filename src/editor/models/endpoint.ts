@@ -65,13 +65,20 @@ export class Endpoint {
 
   private async client(): Promise<OpenAI> {
     const { OpenAI } = await import('openai');
+    const unwanted = (process.env.OPENAI_CUSTOM_HEADERS?.match(/[\w-]+(?=\s*:)/g) ?? []).map((name) => [
+      name,
+      null,
+    ]);
     // Whatever is left undefined here would be read from the environment, where it is meant for another server.
     return new OpenAI({
       baseURL: this.baseUrl,
       apiKey: this.key || 'none',
       organization: null,
       project: null,
-      defaultHeaders: this.key ? {} : { Authorization: null },
+      defaultHeaders: {
+        ...Object.fromEntries(unwanted),
+        Authorization: this.key ? `Bearer ${this.key}` : null,
+      },
       maxRetries: 0,
     });
   }
