@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { outsideCaller } from '../../chat/caller';
+import { TOOL_NAMES } from '../../chat/tool-specs';
+import type { ToolName } from '../../chat/tool-specs';
+import { ChatTools } from '../../chat/tools';
+import { escapeMarkdown, label } from '../../review/wording';
+import type { Engines } from '../../tasks/engines';
+import { participantHandler } from './participant';
+import { sessionOf } from './session';
+import { signalOf } from './signal';
+
+type Shown = { description?: unknown; agent?: unknown };
+
+const DOING: Record<ToolName, (input: Shown) => string> = {
+  deputy_task: ({ description }) => `Starting a child: ${description}`,
+  deputy_wait: () => 'Waiting for children',
+  deputy_delegate: ({ agent, description }) => `Delegating to ${agent}: ${description}`,
+  deputy_agents: () => 'Listing agents',
+  deputy_peer: ({ agent }) => `Talking to ${agent}`,
+};
+
+function editorTool(tools: ChatTools, name: ToolName): vscode.LanguageModelTool<Shown> {
+  return {
+    prepareInvocation: ({ input }) => ({
+      invocationMessage: new vscode.MarkdownString(escapeMarkdown(label(DOING[name](input)))),
+    }),
+    invoke: async ({ input, toolInvocationToken }, token) => {
+      const call = { caller: outsideCaller(sessionOf(toolInvocationToken)), signal: signalOf(token) };
+      return new vscode.LanguageModelToolResult([
+        new vscode.LanguageModelTextPart(await tools.run(name, input, call)),
+      ]);
+    },
+  };
+}
+
+export function registerChat(context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
+  const tools = new ChatTools(engines, context.asAbsolutePath('media/chat'));
+  const participant = vscode.chat.createChatParticipant('deputy.chat', participantHandler(engines, tools));
+  participant.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+  return vscode.Disposable.from(
+    participant,
+    ...TOOL_NAMES.map((name) => vscode.lm.registerTool(name, editorTool(tools, name))),
+  );
+}

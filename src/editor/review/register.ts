@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import type { Subscription } from '../../contract/events';
+import type { Engine } from '../../tasks/engine';
+import type { Engines } from '../../tasks/engines';
+import { endingOf } from '../../tasks/record';
+import { command } from '../ui';
+import { withEachEngine } from './each-engine';
+import { FailedCommands } from './failed-commands';
+import { exportFindings, fixFinding, outcomeFor, showFindings } from './finding-commands';
+import { FindingComments } from './finding-comments';
+import {
+  investigateAnything,
+  investigateCommand,
+  investigateProblem,
+  problemActions,
+} from './investigate-commands';
+import { reviewChanges, reviewFile } from './review-commands';
+
+/** An editing task's findings are about its own worktree, and a nested child's go to its parent. */
+function commentOnFindings(engine: Engine, comments: FindingComments): Subscription {
+  return engine.onDidChange((change) => {
+    const task = change.kind === 'task' && engine.runsHere(change.id) ? engine.find(change.id) : undefined;
+    if (!task || task.scope.length > 0 || task.parent || !endingOf(task)?.report?.findings.length) return;
+    void comments.add(engine, outcomeFor(engine, task).findings);
+  });
+}
+
+export function registerReviews(_context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
+  const comments = new FindingComments();
+  const failed = new FailedCommands();
+  return vscode.Disposable.from(
+    comments,
+    failed,
+    withEachEngine(engines, (engine) => commentOnFindings(engine, comments)),
+    command('deputy.reviewChanges', (...args: unknown[]) => reviewChanges(engines, args)),
+    command('deputy.reviewFile', (...args: unknown[]) => reviewFile(engines, args)),
+    command('deputy.investigate', (...args: unknown[]) => investigateAnything(engines, failed, args)),
+    command('deputy.investigateCommand', () => investigateCommand(engines, failed)),
+    command('deputy.investigateProblem', (uri: vscode.Uri, problem: vscode.Diagnostic) =>
+      investigateProblem(engines, uri, problem),
+    ),
+    command('deputy.exportFindings', (id: unknown) => exportFindings(engines, id)),
+    command('deputy.showFindings', (id: unknown) => showFindings(engines, comments, id)),
+    command('deputy.clearFindings', () => comments.clear()),
+    command('deputy.fixFinding', (thread: vscode.CommentThread) => fixFinding(comments, thread)),
+    command('deputy.dismissFinding', (thread: vscode.CommentThread) => comments.dismiss(thread)),
+    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, problemActions, {
+      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+    }),
+  );
+}
