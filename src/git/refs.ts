@@ -55,6 +55,11 @@ export async function listPins(repository: Repository): Promise<string[]> {
   return stdout.split('\n').filter(Boolean);
 }
 
+/** When a pin was last written, or 0 once `git gc` has packed it. */
+export async function pinnedAt(repository: Repository, name: string): Promise<number> {
+  return (await stat(looseFile(repository, name)).catch(() => undefined))?.mtimeMs ?? 0;
+}
+
 function queueOf(repository: Repository): Queue {
   const queue = queues.get(repository) ?? { last: Promise.resolve() };
   queues.set(repository, queue);

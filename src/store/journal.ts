@@ -59,7 +59,9 @@ export class Journal<State, Event extends { type: string }> {
       }
       await journal.catchUp();
       if (journal.offset < journal.size()) {
-        journal.problems.push(`The last record in ${file} was cut short and is ignored. Nothing else is lost.`);
+        journal.problems.push(
+          `The last record in ${file} was cut short and is ignored. Nothing else is lost.`,
+        );
       }
     } catch (error) {
       throw storageError(error, file);

@@ -47,7 +47,10 @@ async function resolvePredecessors(context: Context, ids: string[]): Promise<str
   const tasks = await Promise.all(ids.map((id) => context.ledger.resolve(id)));
   const foreign = tasks.find((task) => !samePlace(task.place, context.place));
   if (foreign) {
-    throw new DeputyError('invalid-request', `${foreign.name} belongs to another folder, so nothing here can follow it.`);
+    throw new DeputyError(
+      'invalid-request',
+      `${foreign.name} belongs to another folder, so nothing here can follow it.`,
+    );
   }
   return [...new Set(tasks.map((task) => task.id))];
 }
@@ -58,7 +61,10 @@ function requireAcceptable(context: Context, scope: Scope, after: string[], prov
   const { limits } = context.settings();
   const { follows, budget, parent, origin, peer } = provenance;
   const previous = follows && ledger.get(follows.task.id);
-  if (previous && (previous.disposition !== follows.task.disposition || previous.result !== follows.task.result)) {
+  if (
+    previous &&
+    (previous.disposition !== follows.task.disposition || previous.result !== follows.task.result)
+  ) {
     throw new DeputyError('in-use', `${previous.name} has changed meanwhile. Look at it, and try again.`);
   }
   if (previous) requireNotLanding(ledger, previous);
@@ -154,7 +160,9 @@ export async function admit(context: Context, input: unknown, provenance: Proven
     snapshot,
     lease: { owner: id, root: context.worktrees.root() },
     progress: { status: 'queued' },
-    delegations: [{ from: parent?.agent ?? first.from?.id ?? 'user', to: agent.id, reason, requirements, at: createdAt }],
+    delegations: [
+      { from: parent?.agent ?? first.from?.id ?? 'user', to: agent.id, reason, requirements, at: createdAt },
+    ],
     notices: [...first.notices, ...(notice ? [notice] : [])],
     disposition: 'open',
     behind: [],

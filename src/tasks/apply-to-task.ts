@@ -34,7 +34,10 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       return { ...task, agent: event.next.to, grant: event.grant, maxRounds: event.maxRounds, delegations };
     }
     case 'task-validated':
-      return { ...task, validation: { state: event.approved ? 'approved' : 'blocked', task: event.validator } };
+      return {
+        ...task,
+        validation: { state: event.approved ? 'approved' : 'blocked', task: event.validator },
+      };
     case 'task-adopted':
       return { ...task, window: event.window };
     case 'task-finished':
@@ -52,7 +55,13 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
     case 'task-discarded':
       return { ...task, disposition: 'discarded', disposedAt: event.at };
     case 'task-reopened':
-      return { ...task, disposition: 'open', disposedAt: undefined, successor: undefined, behind: event.behind };
+      return {
+        ...task,
+        disposition: 'open',
+        disposedAt: undefined,
+        successor: undefined,
+        behind: event.behind,
+      };
     case 'task-expired':
       return { ...task, expired: true };
     case 'scope-granted':

@@ -35,7 +35,13 @@ export class Approvals {
   }
 
   log(card: Card, answer: Answer, by: 'user' | 'setting' | 'earlier answer'): Promise<void> {
-    return this.audit.record('approval', { tasks: card.tasks, kind: card.kind, subject: card.subject, answer, by });
+    return this.audit.record('approval', {
+      tasks: card.tasks,
+      kind: card.kind,
+      subject: card.subject,
+      answer,
+      by,
+    });
   }
 
   hasApprovedSteps(kind: StepKind, steps: CommandStep[]): boolean {
@@ -43,7 +49,12 @@ export class Approvals {
   }
 
   /** Commands from workspace settings are approved once for each value. */
-  async approveSteps(kind: StepKind, steps: CommandStep[], tasks: string[], signal: AbortSignal): Promise<boolean> {
+  async approveSteps(
+    kind: StepKind,
+    steps: CommandStep[],
+    tasks: string[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
     if (this.hasApprovedSteps(kind, steps)) return true;
     const card: Card = {
       kind,
@@ -57,7 +68,12 @@ export class Approvals {
     return approved;
   }
 
-  confirmSetupInputs(steps: CommandStep[], inputs: string[], tasks: string[], signal: AbortSignal): Promise<boolean> {
+  confirmSetupInputs(
+    steps: CommandStep[],
+    inputs: string[],
+    tasks: string[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const detail = `Set-up has the network, and a child changed what it reads: ${inputs.join(', ')}.`;
     const title = 'Run set-up on changed inputs?';
     return this.confirm({ kind: 'setup', tasks, title, subject: describeSteps(steps), detail }, signal);

@@ -25,14 +25,22 @@ export function requireAgent(registry: Registry, id: string): AgentDefinition {
   if (agent) return agent;
   const known = registry.agents.slice(0, AGENTS_NAMED).map((each) => each.id);
   const more = registry.agents.length > known.length ? ' and more in the Agents view' : '';
-  throw new DeputyError('unknown-agent', `There is no agent "${id}". Choose from ${known.join(', ')}${more}.`);
+  throw new DeputyError(
+    'unknown-agent',
+    `There is no agent "${id}". Choose from ${known.join(', ')}${more}.`,
+  );
 }
 
 function requireTarget(from: AgentDefinition, to: AgentDefinition): void {
   const { enabled, allowedTargets } = from.delegation;
   if (from.id === to.id || (enabled && (allowedTargets?.includes(to.id) ?? true))) return;
-  const rule = enabled ? `may delegate only to ${allowedTargets?.join(', ') || 'nobody'}` : 'may not delegate';
-  throw new DeputyError('invalid-request', `${from.id} ${rule} (${from.source}), so ${to.id} cannot take this.`);
+  const rule = enabled
+    ? `may delegate only to ${allowedTargets?.join(', ') || 'nobody'}`
+    : 'may not delegate';
+  throw new DeputyError(
+    'invalid-request',
+    `${from.id} ${rule} (${from.source}), so ${to.id} cannot take this.`,
+  );
 }
 
 function requireWriter(agent: AgentDefinition): void {
@@ -61,7 +69,13 @@ export function assign(registry: Registry, request: TaskRequest, editing: boolea
 
   if (from && !from.delegation.enabled) {
     if (editing) requireWriter(from);
-    return { ...common, agent: from, reason: `${from.id} may not hand over`, ask: false, notices: routing.warnings };
+    return {
+      ...common,
+      agent: from,
+      reason: `${from.id} may not hand over`,
+      ask: false,
+      notices: routing.warnings,
+    };
   }
 
   const { fallbackStrategy, requireConfirmation } = registry.policy;

@@ -20,7 +20,11 @@ function delegatesOf({ task, registry, agent, rights }: Turn): Assignment['deleg
     .map(({ id, description }) => ({ id, description }));
 }
 
-async function assignmentFor(turn: Turn, briefing: Briefing, history: TranscriptEntry[]): Promise<Assignment> {
+async function assignmentFor(
+  turn: Turn,
+  briefing: Briefing,
+  history: TranscriptEntry[],
+): Promise<Assignment> {
   const { task, agent, rights } = turn;
   const { request, maxRounds, peer } = task.record;
   const { description, prompt, expectedOutput, acceptance, inputs = [], reasoningEffort } = request;
@@ -47,7 +51,11 @@ async function assignmentFor(turn: Turn, briefing: Briefing, history: Transcript
 }
 
 /** Lets one agent work on a task until it reports, fails or runs out of time. */
-export async function attempt(turn: Turn, briefing: Briefing, history: TranscriptEntry[]): Promise<AttemptEnding> {
+export async function attempt(
+  turn: Turn,
+  briefing: Briefing,
+  history: TranscriptEntry[],
+): Promise<AttemptEnding> {
   const { task, agent, registry, commands } = turn;
   const { request, delegations } = task.record;
   const complexity = delegations[0]?.requirements.complexity;

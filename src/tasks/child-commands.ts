@@ -6,7 +6,8 @@ import type { Context } from './context';
 import type { Permissions } from './permissions';
 
 const DECLINED = 'The command was declined and did not run. Carry on without it, and say so in your report.';
-const REPEAT = 'If it cannot be done inside the sandbox, run the same command again, and the user will be asked.';
+const REPEAT =
+  'If it cannot be done inside the sandbox, run the same command again, and the user will be asked.';
 
 /** A child's commands, from approval to the single rerun outside the sandbox. */
 export class ChildCommands {
@@ -41,10 +42,12 @@ export class ChildCommands {
     const { permissions } = this.task;
     const { approvals, signal } = options;
     if (!(await permissions.approve('command', command, approvals, signal))) return { declined: DECLINED };
-    if (await this.leaveSandbox(command, signal)) return this.execute(command, { ...options, unsandboxed: true });
+    if (await this.leaveSandbox(command, signal))
+      return this.execute(command, { ...options, unsandboxed: true });
 
     const outcome = await this.execute(command, options);
-    if (!outcome.denial || this.offered.has(command) || this.context.settings().sandbox === 'required') return outcome;
+    if (!outcome.denial || this.offered.has(command) || this.context.settings().sandbox === 'required')
+      return outcome;
     this.denied.set(command, outcome.denial);
     // Someone who chose not to be asked is interrupted only if the child insists.
     if (permissions.mode(approvals) === 'run') return { ...outcome, notes: [...outcome.notes, REPEAT] };
@@ -63,7 +66,11 @@ export class ChildCommands {
 
   private async execute(
     command: string,
-    { timeoutSeconds, unsandboxed, signal }: { timeoutSeconds?: number; unsandboxed?: boolean; signal: AbortSignal },
+    {
+      timeoutSeconds,
+      unsandboxed,
+      signal,
+    }: { timeoutSeconds?: number; unsandboxed?: boolean; signal: AbortSignal },
   ): Promise<CommandOutcome> {
     const { repository, shell, provisioner, conversations } = this.context;
     const { id, workspace, permissions } = this.task;
@@ -78,7 +85,10 @@ export class ChildCommands {
     const onOutput = (text: string): void => conversations.stream(id, 'output', text);
     const outcome = await commands.run(command, { timeoutSeconds, unsandboxed, signal, onOutput });
     if (outcome.gitChanges.length > 0) {
-      this.tell(`A command with no sandbox changed your repository: ${outcome.gitChanges.join('; ')}`, 'warning');
+      this.tell(
+        `A command with no sandbox changed your repository: ${outcome.gitChanges.join('; ')}`,
+        'warning',
+      );
     }
     if (outcome.setAside.length > 0 && workspace.scope.patterns.length > 0) {
       this.tell(`Changes outside its scope were set aside: ${outcome.setAside.slice(0, 20).join(', ')}`);

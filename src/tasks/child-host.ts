@@ -39,7 +39,10 @@ function modelAccess(task: RunningTask): Pick<ChildHost, 'model' | 'reselectMode
     }
     return current;
   };
-  return { reselectModel, model: async () => (current?.id === task.record.model ? current : reselectModel()) };
+  return {
+    reselectModel,
+    model: async () => (current?.id === task.record.model ? current : reselectModel()),
+  };
 }
 
 function relay(task: RunningTask, before: Usage, event: ChildEvent): void {

@@ -23,7 +23,11 @@ export function scopeOf(task: TaskRecord): Scope {
 }
 
 /** Holders that `scope` overlaps, except those that the claimant comes after or that come after it. */
-export function collisions(ledger: Ledger, scope: Scope, claimant: { id?: string; after: string[] }): Collision[] {
+export function collisions(
+  ledger: Ledger,
+  scope: Scope,
+  claimant: { id?: string; after: string[] },
+): Collision[] {
   if (scope.patterns.length === 0) return [];
   const related = [
     ...withPredecessors(ledger, claimant.after),
@@ -37,7 +41,8 @@ export function collisions(ledger: Ledger, scope: Scope, claimant: { id?: string
 }
 
 export function describeCollision({ holder, example }: Collision, prefix: string): string {
-  const where = holder.place.prefix === prefix ? '' : ` in the folder ${holder.place.prefix || 'at the root'}`;
+  const where =
+    holder.place.prefix === prefix ? '' : ` in the folder ${holder.place.prefix || 'at the root'}`;
   return `${holder.name} (${holder.id}, "${holder.request.description}")${where} holds ${holder.scope.join(', ')}, and both could change ${example}`;
 }
 

@@ -69,7 +69,11 @@ export class Context {
     this.shell = new Shell({ settings, checkout: root, gitDir: commonDir, assets: services.assets });
     this.provisioner = new Provisioner(repository, this.shell);
     this.audit = new Audit(stateDir, this.catalog, warn);
-    this.approvals = new Approvals(this.questions, new RememberedApprovals(services.userDir, commonDir), this.audit);
+    this.approvals = new Approvals(
+      this.questions,
+      new RememberedApprovals(services.userDir, commonDir),
+      this.audit,
+    );
     this.conversations = new Conversations(new Transcripts(join(stateDir, 'transcripts')), warn);
     this.worktrees = new Worktrees(repository, ledger, settings);
   }

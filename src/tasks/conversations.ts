@@ -19,8 +19,7 @@ export interface Live {
 }
 
 export type StreamEvent = { task: string } & (
-  | { kind: 'entry'; entry: TranscriptEntry; index: number }
-  | { kind: 'delta' | 'output'; text: string }
+  { kind: 'entry'; entry: TranscriptEntry; index: number } | { kind: 'delta' | 'output'; text: string }
 );
 
 export class Conversations {

@@ -22,7 +22,7 @@ export interface LandingClaim extends MergeRecord {
   /** The merge that this reverses. */
   undoes?: string;
   /** Logged once it has landed. */
-  audit: Record<string, unknown>;
+  audit: { files: string[]; override?: { reason: string; despite: string[] } } & Record<string, unknown>;
 }
 
 export type StoredVerification = Verification & { at: number };

@@ -19,7 +19,11 @@ export interface Finish {
   closing: AbortSignal;
 }
 
-async function resultEvent(context: Context, task: TaskRecord, capture: () => Promise<Capture>): Promise<JournalEvent> {
+async function resultEvent(
+  context: Context,
+  task: TaskRecord,
+  capture: () => Promise<Capture>,
+): Promise<JournalEvent> {
   try {
     return await context.worktrees.pinned(task, await capture());
   } catch (error) {
@@ -38,11 +42,21 @@ function corrected(ending: Ending, result: JournalEvent | undefined): Ending {
   }
   const idle = result?.type === 'result-captured' && result.result.changes.length === 0;
   if (!idle || ending.status !== 'completed') return ending;
-  return { ...ending, status: 'partial', cause: 'no-changes', error: 'It reported success, but changed no file.' };
+  return {
+    ...ending,
+    status: 'partial',
+    cause: 'no-changes',
+    error: 'It reported success, but changed no file.',
+  };
 }
 
 /** A full disk delays an ending and does not lose it. */
-async function persist(context: Context, id: string, events: JournalEvent[], closing: AbortSignal): Promise<void> {
+async function persist(
+  context: Context,
+  id: string,
+  events: JournalEvent[],
+  closing: AbortSignal,
+): Promise<void> {
   for (let tries = 0; ; tries += 1) {
     try {
       return await context.ledger.commit(events);

@@ -12,7 +12,8 @@ import type { TaskRecord } from './record';
 
 export type Continuation = { kind: 'follow-up'; prompt: unknown } | { kind: 'resume' | 'redo' };
 
-const RESUME = 'You were stopped before you finished. Look at where things stand, then carry on with the assignment.';
+const RESUME =
+  'You were stopped before you finished. Look at where things stand, then carry on with the assignment.';
 const REDO =
   'The files have changed, and your change no longer applies. None of it is in place now. Read the present files, and make the change again.';
 
@@ -22,9 +23,13 @@ function requireContinuable(context: Context, task: TaskRecord): void {
   }
   if (task.disposition === 'superseded') {
     const successor = latest(context.ledger, task.id) ?? task;
-    throw new DeputyError('invalid-request', `${task.name} was continued as ${successor.name}. Follow up on that.`, {
-      tasks: [successor.id],
-    });
+    throw new DeputyError(
+      'invalid-request',
+      `${task.name} was continued as ${successor.name}. Follow up on that.`,
+      {
+        tasks: [successor.id],
+      },
+    );
   }
   requireNotBehind(context, task);
 }
@@ -33,9 +38,13 @@ export function requireNotBehind(context: Context, task: TaskRecord): void {
   const holders = holdsScope(task) ? waitingBehind(context.ledger, task) : [];
   if (holders.length === 0) return;
   const names = holders.map((holder) => holder.name).join(', ');
-  throw new DeputyError('scope-overlap', `${task.name} waits behind ${names}, which holds its scope. Merge or discard that first.`, {
-    tasks: holders.map((holder) => holder.id),
-  });
+  throw new DeputyError(
+    'scope-overlap',
+    `${task.name} waits behind ${names}, which holds its scope. Merge or discard that first.`,
+    {
+      tasks: holders.map((holder) => holder.id),
+    },
+  );
 }
 
 async function historyOf(context: Context, task: TaskRecord): Promise<TranscriptEntry[]> {
@@ -45,7 +54,10 @@ async function historyOf(context: Context, task: TaskRecord): Promise<Transcript
   return began ? entries : [...entries, { kind: 'prompt', text: prompt }];
 }
 
-async function earlierChange(context: Context, { base, result }: TaskRecord): Promise<Provenance['briefing']> {
+async function earlierChange(
+  context: Context,
+  { base, result }: TaskRecord,
+): Promise<Provenance['briefing']> {
   if (!base || !result) return [];
   const patch = await patchBetween(context.repository, base, result.commit);
   return [{ title: 'Your earlier change', text: patch.slice(0, LIMITS.toolResultCharacters) }];

@@ -25,7 +25,12 @@ function visited({ task }: Turn): string[] {
 }
 
 function confirm(turn: Turn, to: AgentDefinition, detail: string): Promise<boolean> {
-  const card = { kind: 'hand-over', title: 'Hand this task over?', subject: `${turn.agent.id} → ${to.id}`, detail } as const;
+  const card = {
+    kind: 'hand-over',
+    title: 'Hand this task over?',
+    subject: `${turn.agent.id} → ${to.id}`,
+    detail,
+  } as const;
   return turn.task.permissions.confirm(card, turn.task.signal);
 }
 
@@ -70,16 +75,22 @@ export async function handOver(turn: Turn, needs: Needs): Promise<NextTurn | str
   if (!keepsIt && !agent.delegation.enabled) return `${lacks} It may not hand over (${agent.source}).`;
   const taker = keepsIt ? { to: agent, why: 'The user granted the web.' } : findTaker(turn, needs);
   if (!('to' in taker)) {
-    if (taker.cycle) return `${lacks} Handing it back to ${taker.cycle} would make a cycle, so it was refused.`;
+    if (taker.cycle)
+      return `${lacks} Handing it back to ${taker.cycle} would make a cycle, so it was refused.`;
     const nobody = `${lacks} No agent that it may hand over to has that.`;
     return (!needs.tools?.length && (await fallBack(turn, nobody))) || nobody;
   }
 
   const { to, why } = taker;
   const asks = widens || registry.policy.requireConfirmation || !agent.delegation.autoDelegate;
-  const detail = widens ? `${lacks} This grants the web and editor tools, which the task was not given.` : lacks;
+  const detail = widens
+    ? `${lacks} This grants the web and editor tools, which the task was not given.`
+    : lacks;
   if (asks && !(await confirm(turn, to, detail))) return `${lacks} Handing over to ${to.id} was declined.`;
-  task.tell(`${lacks} ${to.id} takes over (${why})`, agent.delegation.notifyUser && !asks ? 'info' : undefined);
+  task.tell(
+    `${lacks} ${to.id} takes over (${why})`,
+    agent.delegation.notifyUser && !asks ? 'info' : undefined,
+  );
   const tools = widens ? [...grant.tools, 'web' as const] : grant.tools;
   return { agent: to, grant: tightenedBy({ ...grant, tools }, agent), reason: why, requirements: needs };
 }

@@ -60,7 +60,10 @@ export class Ledger {
   get(id: string): TaskRecord {
     const task = this.find(id);
     if (task) return task;
-    throw new DeputyError('unknown-task', `There is no task "${id}". List the tasks to see their ids and names.`);
+    throw new DeputyError(
+      'unknown-task',
+      `There is no task "${id}". List the tasks to see their ids and names.`,
+    );
   }
 
   /** By id or name, however old. */

@@ -28,7 +28,9 @@ export function withPredecessors(ledger: Ledger, ids: string[]): TaskRecord[] {
 export function dependants(ledger: Ledger, id: string): TaskRecord[] {
   return ledger
     .unsettled()
-    .filter((task) => task.after.length > 0 && withPredecessors(ledger, task.after).some((each) => each.id === id));
+    .filter(
+      (task) => task.after.length > 0 && withPredecessors(ledger, task.after).some((each) => each.id === id),
+    );
 }
 
 /** The holders that a reopened task still waits for. */

@@ -13,7 +13,9 @@ export function applyToMailbox(messages: PeerMessage[], task: TaskRecord): PeerM
   if (!delivery || messages.some((message) => message.id === replyId)) return messages;
   const ending = endingOf(task);
   const assigned = (id: string | undefined): PeerMessage[] =>
-    messages.map((each) => (each.id === delivery.message && each.kind === 'message' ? { ...each, task: id } : each));
+    messages.map((each) =>
+      each.id === delivery.message && each.kind === 'message' ? { ...each, task: id } : each,
+    );
   if (!ending) return assigned(task.id);
   // An interrupted delivery goes back into the mailbox.
   if (ending.status === 'interrupted' && ending.cause !== 'quota') {

@@ -24,7 +24,11 @@ const responseSchema = z.object({
   message_type: z.literal('delegation_response'),
   request_id: z.string().min(1),
   status: z.enum(['success', 'partial', 'failed']),
-  result: z.object({ output: z.string(), artifacts: z.array(z.string()), recommendations: z.array(z.string()) }),
+  result: z.object({
+    output: z.string(),
+    artifacts: z.array(z.string()),
+    recommendations: z.array(z.string()),
+  }),
   confidence: z.number().nullable(),
   metadata: z.object({ execution_time_seconds: z.number().nonnegative() }),
 });

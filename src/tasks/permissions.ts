@@ -27,7 +27,12 @@ export class Permissions {
     return strictest(this.context.settings().approvals, limit);
   }
 
-  async approve(kind: keyof typeof TITLES, subject: string, limit: ApprovalMode, signal: AbortSignal): Promise<boolean> {
+  async approve(
+    kind: keyof typeof TITLES,
+    subject: string,
+    limit: ApprovalMode,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const { approvals } = this.context;
     const card: Card = { kind, tasks: [this.id], title: TITLES[kind], subject };
     const key = `${kind} ${subject}`;
@@ -41,13 +46,16 @@ export class Permissions {
       return true;
     }
     if (kind === 'command') card.detail = await this.sandboxNote();
-    const answer = await this.whileAsking(() => approvals.ask(card, ['allow', 'allow-task', 'allow-always'], signal));
+    const answer = await this.whileAsking(() =>
+      approvals.ask(card, ['allow', 'allow-task', 'allow-always'], signal),
+    );
     if (answer === 'allow-task') this.allowed.add(key);
     return this.noted(answer !== 'decline');
   }
 
   async confirm(card: Omit<Card, 'tasks'>, signal: AbortSignal): Promise<boolean> {
-    const asked = (): Promise<boolean> => this.context.approvals.confirm({ ...card, tasks: [this.id] }, signal);
+    const asked = (): Promise<boolean> =>
+      this.context.approvals.confirm({ ...card, tasks: [this.id] }, signal);
     return this.noted(await this.whileAsking(asked));
   }
 
@@ -56,7 +64,8 @@ export class Permissions {
     const { worktree, fromWorkspace } = this.context.settings();
     const tasks = [this.id];
     if (fromWorkspace.setup && !approvals.hasApprovedSteps('setup', worktree.setup)) {
-      if (!(await this.whileAsking(() => approvals.approveSteps('setup', worktree.setup, tasks, signal)))) return false;
+      if (!(await this.whileAsking(() => approvals.approveSteps('setup', worktree.setup, tasks, signal))))
+        return false;
     }
     if (changedInputs.length === 0) return true;
     const inputs = changedInputs.map((path) => toFolderPath(place.prefix, path));
@@ -86,10 +95,20 @@ export class Permissions {
       if (wanted.patterns.length === 0) return refusal('Name at least one path.');
       if (this.mode(limit) === 'decline') return refusal('Requests are declined by a setting.');
       const subject = wanted.patterns.join('\n');
-      const card = { kind: 'scope', title: 'Let it edit more files?', subject, detail: `It says: ${reason}` } as const;
+      const card = {
+        kind: 'scope',
+        title: 'Let it edit more files?',
+        subject,
+        detail: `It says: ${reason}`,
+      } as const;
       if (!(await this.confirm(card, signal))) return refusal('The user declined.');
-      await ledger.commit(() => [{ type: 'scope-granted', id: this.id, scope: widened(ledger.get(this.id)) }]);
-      return { granted: true, message: `Granted. Your scope is now ${ledger.get(this.id).scope.join(', ')}.` };
+      await ledger.commit(() => [
+        { type: 'scope-granted', id: this.id, scope: widened(ledger.get(this.id)) },
+      ]);
+      return {
+        granted: true,
+        message: `Granted. Your scope is now ${ledger.get(this.id).scope.join(', ')}.`,
+      };
     } catch (error) {
       return refusal(messageOf(error));
     }

@@ -43,7 +43,11 @@ export function tightenedBy(grant: Grant, agent: AgentDefinition | undefined): G
   return { ...grant, approvals: strictest(grant.approvals, agent?.approvals) };
 }
 
-export function roundsFor(request: TaskRequest, agent: AgentDefinition, editing: boolean): number {
+export function roundsFor(
+  request: Pick<TaskRequest, 'maxIterations'>,
+  agent: AgentDefinition,
+  editing: boolean,
+): number {
   return request.maxIterations ?? agent.maxRounds ?? (editing ? EDITING_ROUNDS : READING_ROUNDS);
 }
 

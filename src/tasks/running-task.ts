@@ -12,7 +12,11 @@ import { Waits } from './waits';
 import { WorkClock } from './work-clock';
 
 /** Starts a task and resolves once it has ended. The signal stops it. */
-export type RunToEnd = (request: TaskRequest, provenance: Provenance, signal: AbortSignal) => Promise<TaskRecord>;
+export type RunToEnd = (
+  request: TaskRequest,
+  provenance: Provenance,
+  signal: AbortSignal,
+) => Promise<TaskRecord>;
 
 /** What every agent that takes a turn at one task shares. */
 export class RunningTask {

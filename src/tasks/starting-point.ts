@@ -29,7 +29,8 @@ function obstacle(context: Context, task: TaskRecord): Ending | undefined {
   }
   for (const predecessor of direct(context, task)) {
     const status = endingOf(predecessor)?.status;
-    if (!status || status === 'completed' || status === 'partial' || predecessor.disposition === 'merged') continue;
+    if (!status || status === 'completed' || status === 'partial' || predecessor.disposition === 'merged')
+      continue;
     const fate = status === 'failed' ? 'failed' : `was ${status}`;
     return blocked(`It did not run, because ${predecessor.name}, which it comes after, ${fate}.`);
   }
@@ -43,7 +44,8 @@ export async function awaitPredecessors(
   signal: AbortSignal,
 ): Promise<Ending | undefined> {
   if (task.base || task.after.length === 0) return undefined;
-  const decided = (): boolean => direct(context, task).every(hasEnded) || obstacle(context, task) !== undefined;
+  const decided = (): boolean =>
+    direct(context, task).every(hasEnded) || obstacle(context, task) !== undefined;
   await until(context.ledger, decided, { signal });
   return obstacle(context, task);
 }
@@ -58,19 +60,26 @@ export async function startingPoint(
   task: TaskRecord,
 ): Promise<{ snapshot: Snapshot; base: CommitId } | Ending> {
   const { ledger, repository } = context;
-  if (task.base || task.after.length === 0) return { snapshot: task.snapshot, base: task.base ?? task.snapshot.commit };
+  if (task.base || task.after.length === 0)
+    return { snapshot: task.snapshot, base: task.base ?? task.snapshot.commit };
 
   const open = withPredecessors(ledger, task.after).filter(holdsScope);
-  const earlier = await Promise.all(open.map((each) => (hasEnded(each) ? context.worktrees.recapture(each.id) : each)));
+  const earlier = await Promise.all(
+    open.map((each) => (hasEnded(each) ? context.worktrees.recapture(each.id) : each)),
+  );
   const snapshot = await context.snapshots.take();
   const folded = await fold(repository, snapshot.tree, earlier.map(resultOf));
   if (folded.kind === 'conflict') {
     const { name } = ledger.get(folded.id);
     const files = folded.files.map((file) => toFolderPath(task.place.prefix, file)).join(', ');
-    return blocked(`It did not run, because ${name}'s result conflicts with your files in ${files}. Have ${name} redo it.`);
+    return blocked(
+      `It did not run, because ${name}'s result conflicts with your files in ${files}. Have ${name} redo it.`,
+    );
   }
   const base =
-    earlier.length > 0 ? await commitTree(repository, folded.tree, snapshot.commit, 'Earlier results') : snapshot.commit;
+    earlier.length > 0
+      ? await commitTree(repository, folded.tree, snapshot.commit, 'Earlier results')
+      : snapshot.commit;
   await pin(repository, { [`tasks/${task.id}/base`]: base });
   return { snapshot, base };
 }

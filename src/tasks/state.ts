@@ -73,7 +73,12 @@ export function applyEvent(state: State, event: JournalEvent): void {
       return void state.groups.set(event.group.id, { place: event.place, group: event.group });
     case 'peer-messaged': {
       const messages = [...(state.peers.get(event.peer)?.messages ?? []), event.message];
-      return void state.peers.set(event.peer, { id: event.peer, agent: event.agent, place: event.place, messages });
+      return void state.peers.set(event.peer, {
+        id: event.peer,
+        agent: event.agent,
+        place: event.place,
+        messages,
+      });
     }
     case 'history-expired':
       state.expiredAt = event.at;

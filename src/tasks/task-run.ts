@@ -42,9 +42,11 @@ export class TaskRun {
     const { context, task, closing } = this;
     const { conversations } = context;
     conversations.begin(task.id, this.provenance.history ?? []);
-    const reached = await this.waitAndWork().catch(
-      (error: unknown): Ending => ({ status: 'failed', cause: 'workspace', error: messageOf(error) }),
-    );
+    const reached = await this.waitAndWork().catch((error: unknown): Ending => ({
+      status: 'failed',
+      cause: 'workspace',
+      error: messageOf(error),
+    }));
     const stopped: Ending = this.stopping.signal.aborted ? { status: 'cancelled' } : INTERRUPTED;
     const ending = task.signal.aborted ? { ...stopped, report: reached.report } : reached;
 
@@ -84,7 +86,12 @@ export class TaskRun {
     if (announcement && !ask) context.notices.fire({ level: 'info', text: announcement, task: task.id });
     if (!ask) return true;
     const subject = from ? `${from.id} → ${agent.id}` : agent.id;
-    const card = { kind: 'hand-over', title: 'Give the task to this agent?', subject, detail: reason } as const;
+    const card = {
+      kind: 'hand-over',
+      title: 'Give the task to this agent?',
+      subject,
+      detail: reason,
+    } as const;
     return task.permissions.confirm(card, task.signal);
   }
 

@@ -18,16 +18,24 @@ function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
     case 'aborted':
       return { status: 'cancelled' };
     case 'timed-out': {
-      const advice = editing ? ' Its edits so far are kept. Split the work into smaller tasks, or do it directly.' : '';
-      return { status: 'failed', cause: 'timeout', error: `It timed out after ${outcome.seconds} s of work.${advice}` };
+      const advice = editing
+        ? ' Its edits so far are kept. Split the work into smaller tasks, or do it directly.'
+        : '';
+      return {
+        status: 'failed',
+        cause: 'timeout',
+        error: `It timed out after ${outcome.seconds} s of work.${advice}`,
+      };
     }
     case 'failed': {
-      const cause: Cause = outcome.cause === 'empty' || outcome.cause === 'provider' ? 'child' : outcome.cause;
+      const cause: Cause =
+        outcome.cause === 'empty' || outcome.cause === 'provider' ? 'child' : outcome.cause;
       return { status: cause === 'quota' ? 'interrupted' : 'failed', cause, error: outcome.message };
     }
     case 'reported': {
       const { report } = outcome;
-      if (report.status === 'failed') return { status: 'failed', cause: 'child', report, error: report.summary };
+      if (report.status === 'failed')
+        return { status: 'failed', cause: 'child', report, error: report.summary };
       return { status: report.status === 'success' ? 'completed' : 'partial', report };
     }
   }
@@ -46,9 +54,10 @@ async function decide(turn: Turn, ending: Ending, retries: number): Promise<Next
   const { origin, grant } = task.record;
   const mayChangeHands = origin !== 'validation' && origin !== 'peer';
   const needs = ending.report?.needs;
-  if (mayChangeHands && needs && describeNeeds(needs) && ending.status !== 'completed') {
+  if (mayChangeHands && needs && describeNeeds(needs)) {
     const next = await handOver(turn, needs);
-    return typeof next === 'string' ? { ...ending, status: 'partial', cause: 'needs', error: next } : next;
+    if (typeof next !== 'string') return next;
+    return { ...ending, status: 'partial', cause: 'needs', error: next };
   }
   if (!isWorthRetrying(turn, ending)) return ending;
   const { maxRetries } = agent.delegation;
@@ -60,7 +69,11 @@ async function decide(turn: Turn, ending: Ending, retries: number): Promise<Next
   return (mayChangeHands && (await fallBack(turn, `${agent.id} failed, and has no retries left.`))) || ending;
 }
 
-function pass({ task, agent: from }: Turn, ending: Ending, { agent, grant, reason, requirements }: NextTurn): void {
+function pass(
+  { task, agent: from }: Turn,
+  ending: Ending,
+  { agent, grant, reason, requirements }: NextTurn,
+): void {
   const { context, id } = task;
   const { request, scope, delegations } = task.record;
   const last = delegations.at(-1);
@@ -73,7 +86,9 @@ function pass({ task, agent: from }: Turn, ending: Ending, { agent, grant, reaso
     at,
   };
   const maxRounds = roundsFor(request, agent, scope.length > 0);
-  context.ledger.note([{ type: 'task-handed-over', id, answered: answerOf(ending, at), next, grant, maxRounds }]);
+  context.ledger.note([
+    { type: 'task-handed-over', id, answered: answerOf(ending, at), next, grant, maxRounds },
+  ]);
   void context.audit.delegation(task.record);
 }
 
@@ -90,7 +105,14 @@ export async function takeTurns(
   let earlier: Briefing = [];
   let retries = 0;
   for (;;) {
-    const turn: Turn = { task, workspace, commands, registry, agent, rights: rightsOf(task.record.grant, agent) };
+    const turn: Turn = {
+      task,
+      workspace,
+      commands,
+      registry,
+      agent,
+      rights: rightsOf(task.record.grant, agent),
+    };
     const outcome = await attempt(turn, [...start.briefing, ...earlier], start.history);
     const ending = endingFor(outcome, task.record.scope.length > 0);
     const next = task.signal.aborted ? ending : await decide(turn, ending, retries);

@@ -21,7 +21,8 @@ export function until(ledger: Ledger, condition: () => boolean, options: WaitOpt
       signal?.removeEventListener('abort', end);
       resolve();
     };
-    const timer = seconds === undefined ? undefined : setTimeout(end, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+    const timer =
+      seconds === undefined ? undefined : setTimeout(end, Math.min(seconds * 1000, LONGEST_TIMER_MS));
     const subscription = ledger.onDidApply(() => condition() && end());
     signal?.addEventListener('abort', end);
   });

@@ -19,7 +19,12 @@ async function chooseJudge({ context, record }: RunningTask): Promise<string> {
   const exclude = record.delegations.map((delegation) => delegation.to);
   const { domains } = record.delegations[0]?.requirements ?? {};
   const prompt = `Review and validate: ${record.request.description}`;
-  const { best } = registry.route({ prompt, requirements: { domains, tools: ['read'] }, editing: false, exclude });
+  const { best } = registry.route({
+    prompt,
+    requirements: { domains, tools: ['read'] },
+    editing: false,
+    exclude,
+  });
   const judge = [best, 'reviewer', 'explorer', 'investigator'].find((id) => id && !exclude.includes(id));
   return judge ?? 'reviewer';
 }
@@ -27,7 +32,9 @@ async function chooseJudge({ context, record }: RunningTask): Promise<string> {
 async function evidence(task: RunningTask, workspace: TaskWorkspace, report: Report): Promise<Briefing> {
   const { request, base, scope } = task.record;
   const patch =
-    base && scope.length > 0 ? await patchBetween(task.context.repository, base, (await workspace.capture()).commit) : '';
+    base && scope.length > 0
+      ? await patchBetween(task.context.repository, base, (await workspace.capture()).commit)
+      : '';
   return [
     { title: 'The assignment', text: request.prompt },
     { title: 'The report', text: describeReport(report) },
@@ -62,12 +69,19 @@ export async function validate(task: RunningTask, workspace: TaskWorkspace, endi
   }
 
   const { report: judgement, error } = endingOf(validator) ?? {};
-  const faults = judgement?.findings.some((each) => each.severity === 'error' && each.evidence !== 'unsupported');
+  const faults = judgement?.findings.some(
+    (each) => each.severity === 'error' && each.evidence !== 'unsupported',
+  );
   const approved = judgement?.status !== 'failed' && !faults;
   if (!judgement || (approved && judgement.status === 'partial')) {
     return unjudged(error ?? `${validator.name} did not finish.`);
   }
   task.context.ledger.note([{ type: 'task-validated', id: task.id, validator: validator.id, approved }]);
   if (approved) return ending;
-  return { status: 'failed', cause: 'validation', report, error: `${validator.agent} blocked it: ${judgement.summary}` };
+  return {
+    status: 'failed',
+    cause: 'validation',
+    report,
+    error: `${validator.agent} blocked it: ${judgement.summary}`,
+  };
 }

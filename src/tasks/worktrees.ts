@@ -1,4 +1,4 @@
-import { messageOf } from '../contract/errors';
+import { DeputyError, messageOf } from '../contract/errors';
 import type { Settings } from '../contract/settings';
 import { changesBetween } from '../git/changes';
 import type { CommitId } from '../git/ids';
@@ -10,7 +10,7 @@ import type { Capture } from '../workspace/task-workspace';
 import { scopeOf } from './claims';
 import type { JournalEvent } from './events';
 import type { Ledger } from './ledger';
-import { hasChanges } from './record';
+import { hasChanges, hasEnded, holdsScope } from './record';
 import type { TaskRecord } from './record';
 
 type PoolKind = 'child' | 'verify';
@@ -69,6 +69,21 @@ export class Worktrees {
     });
   }
 
+  /** The result of a task whose window died, possibly in the middle of a command. */
+  async salvage(task: TaskRecord): Promise<Capture> {
+    return (await this.read(task, true)) ?? this.workspaceOf(task).capture();
+  }
+
+  /** Gives the folder in which a person can work on an open result. */
+  visit(id: string): Promise<string> {
+    return this.inTurn(this.ledger.get(id), async () => {
+      const task = this.ledger.get(id);
+      const path = task.worktree && !hasEnded(task) ? task.worktree : await this.reopen(task);
+      await this.ledger.commit([{ type: 'worktree-opened', id, path, visited: true }]);
+      return path;
+    });
+  }
+
   /** Returns why the worktree was kept, if it was. `current` says that its result was read a moment ago. */
   release(id: string, options: { current?: boolean; visited?: boolean } = {}): Promise<string | undefined> {
     return this.inTurn(this.ledger.get(id), async () => {
@@ -102,6 +117,12 @@ export class Worktrees {
     await Promise.all([...this.pools.values()].map((pool) => pool.idle()));
   }
 
+  private async reopen(task: TaskRecord): Promise<string> {
+    if (hasEnded(task) && holdsScope(task)) return (await this.workspaceOf(task).worktree()).folder;
+    const why = hasEnded(task) ? 'has no open changes, so it has no worktree' : 'has no worktree yet';
+    throw new DeputyError('invalid-request', `${task.name} ${why}.`);
+  }
+
   private isLeased(task: TaskRecord): boolean {
     this.ledger.refresh();
     return this.ledger.unsettled().some((other) => other.lease.owner === task.lease.owner);
@@ -130,7 +151,9 @@ export class Worktrees {
   }
 
   private async isSame(before: Capture | undefined, now: Capture): Promise<boolean> {
-    return before?.outOfScope.join('\0') === now.outOfScope.join('\0') && this.sameFiles(before.commit, now.commit);
+    return (
+      before?.outOfScope.join('\0') === now.outOfScope.join('\0') && this.sameFiles(before.commit, now.commit)
+    );
   }
 
   private async sameFiles(before: CommitId | undefined, now: CommitId): Promise<boolean> {

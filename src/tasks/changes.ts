@@ -1,0 +1,26 @@
+import type { JournalEvent } from './events';
+import type { Ledger } from './ledger';
+
+/** What a view should read again. `gate` is anything that bears on verdicts or merging. */
+export type Change =
+  { kind: 'task' | 'live' | 'group' | 'peer'; id: string } | { kind: 'questions' | 'gate' };
+
+export function changesOf(ledger: Ledger, event: JournalEvent): Change[] {
+  switch (event.type) {
+    case 'verified':
+    case 'landing-started':
+    case 'landing-ended':
+    case 'history-expired':
+      return [{ kind: 'gate' }];
+    case 'group-saved':
+      return [{ kind: 'group', id: event.group.id }];
+    case 'peer-messaged':
+      return [{ kind: 'peer', id: event.peer }];
+    default: {
+      const task = 'task' in event ? event.task : ledger.find(event.id);
+      if (!task) return [];
+      const change: Change = { kind: 'task', id: task.id };
+      return task.peer ? [change, { kind: 'peer', id: task.peer.id }] : [change];
+    }
+  }
+}

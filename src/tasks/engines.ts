@@ -1,0 +1,181 @@
+import { stat } from 'node:fs/promises';
+import { basename, isAbsolute } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import PQueue from 'p-queue';
+import { z } from 'zod';
+import { Traffic } from '../child/traffic';
+import { DeputyError, codeOf, messageOf, parseRequest } from '../contract/errors';
+import { Emitter } from '../contract/events';
+import { findStateDir } from '../git/locate';
+import { placeKey } from '../git/paths';
+import type { Shared } from './context';
+import { Engine } from './engine';
+import { Ledger, journalFile } from './ledger';
+import { dueDelivery } from './mailbox';
+import type { TaskRecord } from './record';
+import type { Services } from './services';
+import type { WaitOptions } from './until';
+
+/** Reads files only, so that a window with nothing to do starts no process. */
+async function hasOpenWork(folder: string): Promise<boolean> {
+  const stateDir = await findStateDir(folder);
+  if (!stateDir || !(await stat(journalFile(stateDir)).catch(() => undefined))) return false;
+  const ledger = await Ledger.open(stateDir);
+  await ledger.close();
+  const { landings, peers } = ledger.state;
+  return (
+    ledger.unsettled().length + landings.size > 0 || [...peers.keys()].some((id) => dueDelivery(ledger, id))
+  );
+}
+
+/** A window's engines, one for each workspace folder that Deputy has been used in. */
+export class Engines {
+  readonly traffic: Traffic;
+  private readonly didOpen = new Emitter<Engine>();
+  readonly onDidOpen = this.didOpen.event;
+  private readonly didClose = new Emitter<Engine>();
+  readonly onDidClose = this.didClose.event;
+  private readonly shared: Shared;
+  private readonly opening = new Map<string, Promise<Engine>>();
+  private readonly ready = new Map<string, Engine>();
+
+  constructor(private readonly services: Services) {
+    this.traffic = new Traffic({ budget: () => services.settings().requestBudget, timing: services.timing });
+    this.shared = { services, traffic: this.traffic, slots: new PQueue() };
+  }
+
+  folders(): string[] {
+    return this.services.folders();
+  }
+
+  opened(): Engine[] {
+    return [...this.ready.values()];
+  }
+
+  /** `wanted` is a folder's path, file URI or name. Without it, the first folder is meant. */
+  async open(wanted?: string): Promise<Engine> {
+    if (!this.services.trusted()) {
+      throw new DeputyError(
+        'invalid-request',
+        'This workspace is not trusted, so nothing runs. Trust it to use Deputy.',
+      );
+    }
+    const folder = this.resolveFolder(wanted);
+    this.shared.slots.concurrency = this.services.settings().maxParallel;
+    const opening = this.opening.get(folder) ?? this.openNow(folder);
+    this.opening.set(folder, opening);
+    return opening;
+  }
+
+  /** Every folder that is in a repository. */
+  async all(): Promise<Engine[]> {
+    if (!this.services.trusted()) return [];
+    const engines = this.folders().map((folder) =>
+      this.open(folder).catch((error: unknown) => {
+        if (codeOf(error) !== 'no-repository') throw error;
+        return [];
+      }),
+    );
+    return (await Promise.all(engines)).flat();
+  }
+
+  async openThoseWithWork(): Promise<void> {
+    if (!this.services.trusted()) return;
+    for (const folder of this.folders()) {
+      try {
+        if (await hasOpenWork(folder)) await this.open(folder);
+      } catch (error) {
+        this.services.log(messageOf(error));
+      }
+    }
+  }
+
+  async forTask(idOrName: string): Promise<Engine> {
+    const holder = this.opened().find((engine) => {
+      const task = engine.find(idOrName);
+      return task && engine.owns(task);
+    });
+    if (holder) return this.open(holder.folder);
+    const engines = await this.all();
+    let sibling: Engine | undefined;
+    for (const engine of engines) {
+      const task = await engine.task(idOrName).catch((error: unknown) => {
+        if (codeOf(error) !== 'unknown-task') throw error;
+      });
+      if (task && engine.owns(task)) return engine;
+      if (task) sibling ??= engine;
+    }
+    // A task of a folder that is not open here can still be stopped or discarded.
+    if (sibling) return sibling;
+    const engine = engines[0] ?? (await this.open());
+    await engine.task(idOrName);
+    return engine;
+  }
+
+  async wait(ids?: string[], options?: WaitOptions): Promise<TaskRecord[]> {
+    const named = parseRequest(z.array(z.string()).optional(), ids, 'The list of tasks');
+    if (!named)
+      return (await Promise.all((await this.all()).map((engine) => engine.wait(undefined, options)))).flat();
+    const owners = await Promise.all(named.map((id) => this.forTask(id)));
+    await Promise.all(
+      [...new Set(owners)].map((engine) =>
+        engine.wait(
+          named.filter((_, index) => owners[index] === engine),
+          options,
+        ),
+      ),
+    );
+    return Promise.all(owners.map((engine, index) => engine.task(named[index] ?? '')));
+  }
+
+  settingsChanged(): void {
+    this.shared.slots.concurrency = this.services.settings().maxParallel;
+    this.traffic.refresh();
+    for (const engine of this.opened()) engine.catalog.invalidate();
+  }
+
+  async foldersChanged(): Promise<void> {
+    const gone = [...this.opening.keys()].filter((folder) => !this.folders().includes(folder));
+    await Promise.all(gone.map((folder) => this.close(folder)));
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([...this.opening.keys()].map((folder) => this.close(folder)));
+  }
+
+  private async openNow(folder: string): Promise<Engine> {
+    try {
+      return await Engine.open(this.shared, folder, (engine) => {
+        this.ready.set(folder, engine);
+        this.didOpen.fire(engine);
+      });
+    } catch (error) {
+      this.opening.delete(folder);
+      throw error;
+    }
+  }
+
+  private async close(folder: string): Promise<void> {
+    const engine = await this.opening.get(folder)?.catch(() => undefined);
+    this.opening.delete(folder);
+    this.ready.delete(folder);
+    if (!engine) return;
+    await engine.dispose();
+    this.didClose.fire(engine);
+  }
+
+  private resolveFolder(wanted: string | undefined): string {
+    const folders = this.folders();
+    if (folders[0] === undefined)
+      throw new DeputyError('no-repository', 'Open a folder in a git repository first.');
+    const name = parseRequest(z.string().optional(), wanted, 'The folder');
+    if (name === undefined) return folders[0];
+    const path = name.startsWith('file:') ? fileURLToPath(name) : name;
+    const matches = folders.filter((folder) =>
+      isAbsolute(path) ? placeKey(folder) === placeKey(path) : basename(folder) === path,
+    );
+    if (matches[0] !== undefined && matches.length === 1) return matches[0];
+    const message = `"${name}" does not name one workspace folder. Choose from ${folders.join(', ')}.`;
+    throw new DeputyError('invalid-request', message);
+  }
+}
