@@ -1,0 +1,30 @@
+import { fold, type FoldStep, type Result } from '../git/fold';
+import type { RepoPath, TreeId } from '../git/ids';
+import type { Repository } from '../git/repository';
+import { entriesBetween } from '../git/changes';
+import type { Scope } from '../scope/scope';
+
+export type ScopedResult = Result & { scope: Scope; after: string[] };
+
+export type Candidate =
+  | { kind: 'ready'; tree: TreeId; steps: FoldStep[]; files: RepoPath[] }
+  | { kind: 'conflict' | 'out-of-scope'; id: string; files: RepoPath[] };
+
+/** The user's files with the results folded in. Each result comes after those that it depends on. */
+export async function buildCandidate(
+  repository: Repository,
+  userTree: TreeId,
+  results: ScopedResult[],
+): Promise<Candidate> {
+  const folded = await fold(repository, userTree, results);
+  if (folded.kind === 'conflict') return folded;
+
+  const { tree, steps } = folded;
+  for (const [index, { id, scope }] of results.entries()) {
+    // Git follows a rename of the user's, which can carry an edit out of its scope.
+    const strays = steps[index]?.paths.filter((path) => !scope.matches(path)) ?? [];
+    if (strays.length > 0) return { kind: 'out-of-scope', id, files: strays };
+  }
+  const files = (await entriesBetween(repository, userTree, tree)).map(({ path }) => path);
+  return { kind: 'ready', tree, steps, files };
+}

@@ -1,0 +1,103 @@
+import { constants } from 'node:fs';
+import { copyFile, mkdir, realpath, stat, symlink } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { mapInBatches } from '../git/batches';
+import { joinFields, splitFields } from '../git/command';
+import type { RepoPath } from '../git/ids';
+import { parentsOf, pathWithin } from '../git/paths';
+import type { Repository } from '../git/repository';
+import { statIfPresent } from '../git/worktree-disk';
+
+const INCLUDE_FILE = '.worktreeinclude';
+
+export interface Included {
+  /** Each file with a stamp that changes when the user's copy does. */
+  stamps: Map<RepoPath, string>;
+  notes: string[];
+}
+
+/** The user's ignored files that match `.worktreeinclude`. It is read from their checkout, never from a result. */
+export async function findIncluded(repository: Repository): Promise<Included> {
+  const { root, folder } = repository;
+  const lists = await Promise.all([root, folder].map((place) => statIfPresent(join(place, INCLUDE_FILE))));
+  if (!lists.some(Boolean)) return { stamps: new Map(), notes: [] };
+
+  const ignored = await ignoredMatches(repository);
+  const folders = [...new Set(ignored.flatMap(parentsOf))];
+  const markers = await mapInBatches(folders, (path) => statIfPresent(join(root, path, 'pyvenv.cfg')));
+  const environments = folders.filter((_, index) => markers[index]);
+  // Git lists a nested repository as a folder, and none of its files.
+  const repositories = ignored.filter((path) => path.endsWith('/'));
+  const files = ignored.filter(
+    (path) => !path.endsWith('/') && !environments.some((environment) => path.startsWith(`${environment}/`)),
+  );
+
+  const stats = await mapInBatches(files, (path) => stat(join(root, path)).catch(() => undefined));
+  const stamps = new Map<RepoPath, string>();
+  for (const [index, path] of files.entries()) {
+    const found = stats[index];
+    if (found) stamps.set(path, found.isFile() ? `${found.size} ${found.ctimeMs}` : `${found.ino}`);
+  }
+  const notes = [
+    ...environments.map(
+      (path) =>
+        `${path} was not copied: a virtual environment would import your own files. Make one in set-up.`,
+    ),
+    ...repositories.map((path) => `${path} was not copied: it is a nested repository.`),
+  ];
+  return { stamps, notes };
+}
+
+/** Copies one file to where nothing is yet. Returns why not, if the user should know. */
+export async function copyIncluded(
+  { root }: Repository,
+  worktreeRoot: string,
+  path: RepoPath,
+  included: ReadonlyMap<RepoPath, string>,
+): Promise<{ copied: boolean; note?: string }> {
+  const [source, copy] = [join(root, path), join(worktreeRoot, path)];
+  for (const parent of parentsOf(path)) {
+    if ((await statIfPresent(join(worktreeRoot, parent)))?.isDirectory() === false) {
+      return { copied: false, note: `${path} was not copied: in the worktree, ${parent} is not a folder.` };
+    }
+  }
+  if (await statIfPresent(copy)) return { copied: false };
+
+  const target = pathWithin(root, await realpath(source));
+  const found = await stat(source);
+  const staysLinked =
+    target !== undefined &&
+    (await statIfPresent(source))?.isSymbolicLink() &&
+    (found.isDirectory() || included.has(target) || (await statIfPresent(join(worktreeRoot, target))));
+  if (!staysLinked && !found.isFile()) {
+    return { copied: false, note: `${path} was not copied: it leads to a folder outside the repository.` };
+  }
+
+  await mkdir(dirname(copy), { recursive: true });
+  // A link is pointed at the worktree's own counterpart, so that nothing is read or written through it.
+  if (staysLinked) {
+    const way = relative(dirname(copy), join(worktreeRoot, target)) || '.';
+    await symlink(way, copy, found.isDirectory() ? 'junction' : 'file');
+  } else {
+    await copyFile(source, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+  }
+  return { copied: true };
+}
+
+async function ignoredMatches(repository: Repository): Promise<RepoPath[]> {
+  const matching = await repository.git([
+    'ls-files',
+    '-z',
+    '-o',
+    '-i',
+    `--exclude-per-directory=${INCLUDE_FILE}`,
+  ]);
+  // The `./` keeps a name that begins with a colon from being read as pathspec magic.
+  const input = joinFields(splitFields(matching.stdout).map((path) => `./${path}`));
+  if (!input) return [];
+  const ignored = await repository.git(['check-ignore', '--no-index', '-z', '--stdin'], {
+    input,
+    allowExit: [1],
+  });
+  return splitFields(ignored.stdout).map((path) => path.slice('./'.length) as RepoPath);
+}
