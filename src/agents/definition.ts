@@ -1,4 +1,4 @@
-import { TOOL_CLASSES, type ApprovalMode, type ToolClass } from '../contract/agent';
+import { TOOL_CLASSES, type Agent, type ApprovalMode, type ToolClass } from '../contract/agent';
 import { bareWord } from './spelling';
 
 /** From least to most. */
@@ -51,6 +51,12 @@ export interface Problem {
   severity: 'error' | 'warning' | 'info';
 }
 
+export type Report = (severity: Problem['severity'], line: number, message: string) => void;
+
+export function reportTo(problems: Problem[], file: string): Report {
+  return (severity, line, message) => void problems.push({ file, line, message, severity });
+}
+
 export function unrestrictedAgent(id: string, source: string): AgentDefinition {
   return {
     id,
@@ -77,4 +83,12 @@ export function toComplexity(text: string | undefined): Complexity | undefined {
 
 export function describeProblem({ file, line, message }: Problem): string {
   return file === 'settings' ? message : `${file}:${line}: ${message}`;
+}
+
+/** An agent held to some commands lists them under `commands`, and not `exec` among its tools. */
+export function toAgent(definition: AgentDefinition): Agent & { commands?: string[] } {
+  const { id, description, source, commandPatterns } = definition;
+  const tools = definition.tools.filter((tool) => tool !== 'exec' || !commandPatterns);
+  const commands = commandPatterns && { commands: [...commandPatterns] };
+  return { id, description, source, tools, problems: [...definition.problems], ...commands };
 }

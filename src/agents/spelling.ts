@@ -19,6 +19,11 @@ export function toId(name: string): string {
   return wordsOf(name.slice(0, 100)).join('-');
 }
 
+/** A name that is fit to be an id stays as it is. */
+export function idFrom(name: string): string {
+  return /^[a-z\d][a-z\d_.-]{0,99}$/.test(name) ? name : toId(name);
+}
+
 export function unique<Item>(items: Item[]): Item[] {
   return [...new Set(items)];
 }
@@ -52,7 +57,7 @@ export function splitList(text: string): string[] {
     .filter(Boolean);
 }
 
-function trimDecoration(item: string): string {
+export function trimDecoration(item: string): string {
   const characters = [...item];
   const isContent = (character: string): boolean => !/[\s"'`“”‘’[\]]/.test(character);
   return characters.slice(characters.findIndex(isContent), characters.findLastIndex(isContent) + 1).join('');
