@@ -7,5 +7,6 @@ export default defineConfig({
     setupFiles: ['test/support/isolate.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 10 } },
   },
 });

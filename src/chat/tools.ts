@@ -148,16 +148,18 @@ export class ChatTools {
     if (action === 'wait') {
       if (!work) throw new DeputyError('invalid-request', 'Give "work": the id that invoke returned.');
       const timeoutSeconds = input.timeout_seconds ?? DEFAULT_WAIT_SECONDS;
-      return peerAnswer(await peers.wait({ peer: agent, work }, { timeoutSeconds, signal: call.signal }));
+      return peerAnswer(
+        await peers.wait({ peer: await peers.idOf(agent), work }, { timeoutSeconds, signal: call.signal }),
+      );
     }
     if (!message) throw new DeputyError('invalid-request', `Give "message": what to ${action}.`);
-    const options = { from: 'chat', work, budget: call.caller.budget };
+    const letter = { agent, text: message, from: 'chat', work };
     if (action === 'invoke') {
       return {
-        ...(await peers.invoke(agent, message, options)),
+        ...(await peers.invoke(letter, call.caller.budget)),
         note: 'Get the replies with action "wait".',
       };
     }
-    return { ...(await peers.send(agent, message, options)), note: 'This receipt is not a result.' };
+    return { ...(await peers.send(letter, call.caller.budget)), note: 'This receipt is not a result.' };
   }
 }

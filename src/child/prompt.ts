@@ -52,7 +52,7 @@ function reachOf({ tools, sandboxed }: Assignment, scope: string[]): (string | f
   return [
     tools.includes('write')
       ? `You work on a private copy, and may change only: ${scope.join(', ')}. Your changes are collected for you; do not commit, stash or switch branches.`
-      : `This task is read-only.${runs ? ' Whatever a command writes is thrown away.' : ''}`,
+      : `This task is read-only.${runs ? ' Whatever a command writes is thrown away when you finish, and only commands see it.' : ''}`,
     runs && `Commands run in ${shell}${sandboxed ? ', in a sandbox that usually has no network' : ''}.`,
   ];
 }

@@ -1,9 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import type { RepoPath } from '../git/ids';
 import { acceptsAll, buildAutomaton, type State, type Step } from './automaton';
 import { expandPattern, hasWildcard, isGitFolder, normalisePattern } from './pattern';
 
+const PATHS_A_TURN = 1_000;
 const ALL_BELOW: Step[] = [{ kind: 'globstar' }, { kind: 'glob', text: '*' }];
 
 /**
@@ -44,6 +46,16 @@ export class Scope {
     const names = path.split('/');
     if (names.some((name) => name === '' || name === '.' || name === '..' || isGitFolder(name))) return false;
     return acceptsAll(this.automaton, names.map(nameStep));
+  }
+
+  /** Yields between slices, so that a large repository does not hold up the editor. */
+  async filter(paths: RepoPath[]): Promise<RepoPath[]> {
+    const matched: RepoPath[] = [];
+    for (let start = 0; start < paths.length; start += PATHS_A_TURN) {
+      matched.push(...paths.slice(start, start + PATHS_A_TURN).filter((path) => this.matches(path)));
+      await setImmediate();
+    }
+    return matched;
   }
 }
 

@@ -79,6 +79,7 @@ export class ChildCommands {
       workspace,
       shell,
       provisioner,
+      snapshot: this.context.ledger.get(id).snapshot.commit,
       setup: () => this.context.settings().worktree.setup,
       approveSetup: (changedInputs) => permissions.approveSetup(changedInputs, signal),
     });
@@ -90,7 +91,7 @@ export class ChildCommands {
         'warning',
       );
     }
-    if (outcome.setAside.length > 0 && workspace.scope.patterns.length > 0) {
+    if (outcome.setAside.length > 0) {
       this.tell(`Changes outside its scope were set aside: ${outcome.setAside.slice(0, 20).join(', ')}`);
     }
     return outcome;

@@ -177,6 +177,7 @@ export class Engine {
   }
 
   delegate(request: TaskRequest, options: DelegateOptions = {}): Promise<TaskRecord> {
+    if (options.origin === 'user') this.traffic.forgetRefusals();
     return this.runs.start(request, options);
   }
 
@@ -364,6 +365,7 @@ export class Engine {
 
   private async continue(id: string, how: Continuation): Promise<TaskRecord> {
     const { request, provenance } = await continuationOf(this.context, id, how);
+    this.traffic.forgetRefusals();
     const task = await this.runs.start(request, provenance);
     if (task.follows) this.context.inBackground(this.retire(task.follows, task));
     return task;

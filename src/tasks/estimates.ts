@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../contract/errors';
 import type { TaskRequest } from '../contract/task';
 import type { RepoPath } from '../git/ids';
@@ -9,8 +8,6 @@ import { collisions, scopeOf } from './claims';
 import type { Collision } from './claims';
 import type { Context } from './context';
 import { roundsFor } from './rights';
-
-const SLICE = 1_000;
 
 export interface ScopePreview {
   /** How many existing files it matches. */
@@ -36,16 +33,6 @@ export async function listFilesNow({ repository }: Context): Promise<RepoPath[]>
   return stdout.split('\0').filter(Boolean) as RepoPath[];
 }
 
-/** Yields between slices, so that a large repository does not hold up the editor. */
-async function matching(scope: Scope, files: RepoPath[]): Promise<RepoPath[]> {
-  const matched: RepoPath[] = [];
-  for (let start = 0; start < files.length; start += SLICE) {
-    matched.push(...files.slice(start, start + SLICE).filter((file) => scope.matches(file)));
-    await setImmediate();
-  }
-  return matched;
-}
-
 export async function previewScope(
   context: Context,
   patterns: string[],
@@ -55,7 +42,7 @@ export async function previewScope(
   try {
     const scope = Scope.parse(patterns, context.place.prefix);
     if (scope.patterns.length === 0) return { files: 0, collisions: [] };
-    const matched = await matching(scope, await listing());
+    const matched = await scope.filter(await listing());
     context.ledger.refresh();
     const found = collisions(context.ledger, scope, { after });
     const held = found.map(({ holder }) => scopeOf(holder));

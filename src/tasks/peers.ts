@@ -57,6 +57,12 @@ export class Peers {
     return here.map(({ id, agent, messages }) => ({ id, agent, messages }));
   }
 
+  /** The id of an agent's peer in this folder, whether or not it has been messaged. */
+  async idOf(agent: string): Promise<string> {
+    const { place, catalog } = this.context;
+    return `${place.checkout && `${place.checkout}:`}${place.prefix}${requireAgent(await catalog.current(), agent).id}`;
+  }
+
   /** Takes up the messages that an earlier window left unread. */
   resume(): void {
     for (const { id } of this.list()) this.deliver(id);
@@ -105,7 +111,7 @@ export class Peers {
     const { ledger, place, catalog } = this.context;
     const { text, from = 'user', ...address } = parseRequest(letterSchema, letter, 'The message');
     const agent = requireAgent(await catalog.current(), address.agent).id;
-    const peer = `${place.checkout && `${place.checkout}:`}${place.prefix}${agent}`;
+    const peer = await this.idOf(agent);
     ledger.refresh();
     if (address.work !== undefined) this.requireWork(peer, address.work);
     if (budget) {

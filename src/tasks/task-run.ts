@@ -52,7 +52,8 @@ export class TaskRun {
 
     const { workspace } = this;
     await workspace?.settle();
-    const capture = workspace && task.record.scope.length > 0 ? workspace.capture.bind(workspace) : undefined;
+    const { scope, visited } = task.record;
+    const capture = workspace && scope.length > 0 ? () => workspace.capture({ full: visited }) : undefined;
     const { usage, activity } = task;
     await finish(context, task.id, { ending, usage, activity, capture, closing }).finally(() =>
       conversations.end(task.id),

@@ -23,8 +23,8 @@ export interface TaskCommandsParts {
   workspace: TaskWorkspace;
   shell: Shell;
   provisioner: Provisioner;
-  /** The user's own files. Without it, inputs that a predecessor changed are taken for the user's. */
-  snapshot?: CommitId;
+  /** The user's own files, as opposed to what this task or a predecessor made of them. */
+  snapshot: CommitId;
   setup: () => CommandStep[];
   /** Asked whenever set-up has to run. */
   approveSetup: (changedInputs: RepoPath[]) => Promise<boolean>;
@@ -86,11 +86,8 @@ export class TaskCommands {
   }
 
   private async changedInputs(tree: TreeId, setup: CommandStep[]): Promise<RepoPath[]> {
-    const { repository, workspace, snapshot } = this.parts;
-    const changes = snapshot
-      ? await entriesBetween(repository, snapshot, tree)
-      : (await workspace.capture()).changes;
-    const paths = changes.map(({ path }) => path);
+    const { repository, snapshot } = this.parts;
+    const paths = (await entriesBetween(repository, snapshot, tree)).map(({ path }) => path);
     return setupInputsAmong(paths, setup, repository.prefix);
   }
 }

@@ -23,13 +23,13 @@ export const runCommand = defineTool({
     );
     if ('declined' in outcome) return { ok: false, text: outcome.declined };
     did.ran.push({ command, exitCode: outcome.exitCode });
-    const editing = host.workspace.scope.patterns.length > 0;
+
     const output = cutMiddle(
       outcome.output.trimEnd(),
       OUTPUT_CHARACTERS,
       'Run a narrower command to see them.',
     );
-    const lines = [endingOf(outcome), ...warningsOf(outcome, editing), output];
+    const lines = [endingOf(outcome), ...warningsOf(outcome), output];
     return { ok: outcome.exitCode === 0, text: lines.filter(Boolean).join('\n') };
   },
 });
@@ -40,16 +40,14 @@ function endingOf({ ended, exitCode }: CommandOutcome): string {
   return exitCode === null ? 'It was ended before it finished.' : `Exit code ${exitCode}.`;
 }
 
-function warningsOf({ denial, setAside, gitChanges, notes }: CommandOutcome, editing: boolean): string[] {
+function warningsOf({ denial, setAside, gitChanges, notes }: CommandOutcome): string[] {
   const warnings = [...notes];
   if (denial) warnings.unshift(denial);
   if (setAside.length > 0) {
     const more = setAside.length > PATHS_NAMED ? ` and ${setAside.length - PATHS_NAMED} more` : '';
     const paths = setAside.slice(0, PATHS_NAMED).join(', ') + more;
     warnings.push(
-      editing
-        ? `It changed files outside your scope, and those changes were set aside: ${paths}. Use request_scope if the task needs them.`
-        : `This task is read-only, so its changes were thrown away: ${paths}.`,
+      `It changed files outside your scope, and those changes were set aside: ${paths}. Use request_scope if the task needs them.`,
     );
   }
   if (gitChanges.length > 0) {

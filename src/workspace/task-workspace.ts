@@ -1,0 +1,166 @@
+import { isAbsolute } from 'node:path';
+import { DeputyError } from '../contract/errors';
+import { Emitter } from '../contract/events';
+import { changesBetween } from '../git/changes';
+import type { CommitId, RepoPath } from '../git/ids';
+import { pathWithin, toFolderPath, toRepoPath } from '../git/paths';
+import type { WorktreePool } from '../git/pool';
+import type { Repository } from '../git/repository';
+import type { Worktree } from '../git/worktree';
+import type { Scope } from '../scope/scope';
+import { captureWorktree, setStraysAside } from './capture';
+import type { Capture, CaptureSource } from './capture';
+import { CommitFiles } from './commit-files';
+import { readHistory } from './git-history';
+import type { HistoryQuestion } from './git-history';
+import { WorktreeFiles, requireInScope } from './worktree-files';
+
+export type { Capture } from './capture';
+
+export interface WorkspaceOptions extends CaptureSource {
+  pool: WorktreePool;
+  /** An earlier result to go on from. */
+  start?: CommitId;
+}
+
+/**
+ * The files of one task. They are read from git's object store until the task changes one, so that reading
+ * never waits for a checkout. A read-only task always reads there, whatever its commands write.
+ */
+export class TaskWorkspace {
+  /** The user may widen it while the task runs. */
+  scope: Scope;
+  private readonly opened = new Emitter<Worktree>();
+  readonly onDidOpen = this.opened.event;
+  private readonly repository: Repository;
+  private readonly settling = new AbortController();
+  private opening?: Promise<Worktree>;
+  private open?: Worktree;
+  private changedBy?: 'tools' | 'commands';
+  private present?: Promise<CommitId>;
+
+  constructor(private readonly options: WorkspaceOptions) {
+    ({ repository: this.repository, scope: this.scope } = options);
+  }
+
+  /** Begins the checkout in the background. Whoever needs it hears of a failure. */
+  prepare(): void {
+    this.worktree().catch(() => undefined);
+  }
+
+  worktree(): Promise<Worktree> {
+    const { pool, owner, base, start } = this.options;
+    return (this.opening ??= pool.acquire(owner, start ?? base, this.settling.signal).then((worktree) => {
+      this.opened.fire((this.open = worktree));
+      return worktree;
+    }));
+  }
+
+  /** Gives up a checkout that is still under way. */
+  async settle(): Promise<void> {
+    this.settling.abort();
+    await this.opening?.catch(() => undefined);
+  }
+
+  async read(path: string): Promise<Buffer> {
+    const bytes = await this.readBytes(path);
+    if (bytes) return bytes;
+    const message = `${path} does not exist, or is ignored by git. Find the file with list_files or search.`;
+    throw new DeputyError('invalid-request', message);
+  }
+
+  async readIfPresent(path: string): Promise<string | undefined> {
+    const bytes = await this.readBytes(path);
+    return bytes && new TextDecoder().decode(bytes);
+  }
+
+  async list(glob?: string): Promise<string[]> {
+    return new CommitFiles(this.repository, await this.presentCommit()).list(glob);
+  }
+
+  async search(pattern: string, { glob, signal }: { glob?: string; signal: AbortSignal }): Promise<string> {
+    return new CommitFiles(this.repository, await this.presentCommit()).search(pattern, glob, signal);
+  }
+
+  async gitRead(question: HistoryQuestion, signal: AbortSignal): Promise<string> {
+    return readHistory(this.repository, await this.presentCommit(), question, signal);
+  }
+
+  /** As it is on disk, after git's filters and line-end conversion. */
+  async readForEdit(path: string): Promise<Buffer | undefined> {
+    const file = this.inScope(path);
+    return new WorktreeFiles(await this.worktree(), this.scope).read(file);
+  }
+
+  async write(path: string, bytes: Buffer): Promise<void> {
+    const file = this.inScope(path);
+    await this.change((files) => files.write(file, bytes));
+  }
+
+  async move(from: string, to: string): Promise<void> {
+    const [source, target] = [this.inScope(from), this.inScope(to)];
+    await this.change((files) => files.move(source, target));
+  }
+
+  async remove(path: string): Promise<void> {
+    const file = this.inScope(path);
+    await this.change((files) => files.remove(file));
+  }
+
+  /** The paths are relative to the workspace folder. */
+  async afterCommand(): Promise<{ setAside: string[] }> {
+    const worktree = await this.worktree();
+    await worktree.requirePresent();
+    await worktree.mendPointer();
+    if (this.scope.patterns.length === 0) return { setAside: [] };
+    this.changedBy = 'commands';
+    this.present = undefined;
+    const strays = await setStraysAside(this.source(), worktree);
+    return { setAside: strays.map((path) => toFolderPath(this.repository.prefix, path)) };
+  }
+
+  /** `full` also looks for edits that no tool or command made. It never makes a worktree. */
+  async capture({ full = false }: { full?: boolean } = {}): Promise<Capture> {
+    const { pool, owner, base, start = base } = this.options;
+    const worktree = full || this.changedBy ? (this.open ?? (await pool.find(owner))) : undefined;
+    const scan = full || this.changedBy === 'commands' || start !== base;
+    if (worktree) return captureWorktree(this.source(), worktree, { scan });
+    const changes = start === base ? [] : await changesBetween(this.repository, base, start);
+    return { commit: start, changes, outOfScope: [] };
+  }
+
+  private source(): CaptureSource {
+    return { ...this.options, scope: this.scope };
+  }
+
+  private async readBytes(path: string): Promise<Buffer | undefined> {
+    const file = this.parse(path);
+    if (this.open && this.changedBy) return new WorktreeFiles(this.open, this.scope).read(file);
+    return new CommitFiles(this.repository, await this.presentCommit()).read(file);
+  }
+
+  private async presentCommit(): Promise<CommitId> {
+    if (!this.changedBy) return this.options.start ?? this.options.base;
+    return (this.present ??= this.capture().then(({ commit }) => commit));
+  }
+
+  private async change(work: (files: WorktreeFiles) => Promise<void>): Promise<void> {
+    const files = new WorktreeFiles(await this.worktree(), this.scope);
+    this.changedBy ??= 'tools';
+    this.present = undefined;
+    await work(files);
+  }
+
+  /** A command's output names files by their absolute paths in the worktree, and models copy those. */
+  private parse(path: string): RepoPath {
+    const own = this.open && isAbsolute(path) ? pathWithin(this.open.root, path) : undefined;
+    return own ?? toRepoPath(this.repository.prefix, path);
+  }
+
+  /** Refuses before waiting for the checkout. The real path is judged again afterwards. */
+  private inScope(path: string): RepoPath {
+    const file = this.parse(path);
+    requireInScope(this.scope, file);
+    return file;
+  }
+}
