@@ -8,7 +8,8 @@ import { reviewOutcome, taskOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import { describeCost, prepareReview, startReview } from '../review/review';
 import type { ReviewTarget } from '../review/review';
-import { count, escapeMarkdown } from '../review/wording';
+import { count } from '../contract/wording';
+import { escapeMarkdown } from '../review/escape';
 import type { Engine } from '../tasks/engine';
 import { holdsScope, hasEnded, isSettled } from '../tasks/record';
 import type { TaskRecord } from '../tasks/record';
@@ -99,11 +100,9 @@ const investigation: SlashCommand = async (engine, { prompt, attachments, signal
 const plan: SlashCommand = async (engine, { prompt, attachments, signal }, reply) => {
   const files = attachments.length > 0 ? `\n\nAttached: ${attachments.join(', ')}` : '';
   reply.progress('Planning…');
-  const draft = await draftPlan(
-    engine,
-    requireText(prompt, '/plan find the slow query and fix it') + files,
+  const draft = await draftPlan(engine, requireText(prompt, '/plan find the slow query and fix it') + files, {
     signal,
-  );
+  });
   const items = draft.steps.map(({ id, description, route, scope, after, corrections }, index) => {
     const facts = [
       id,

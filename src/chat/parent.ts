@@ -4,7 +4,7 @@ import { reminder } from '../child/model';
 import type { ModelMessage, ToolCall, ToolResult, ToolSpec } from '../child/model';
 import { takeTurn } from '../child/turn';
 import { DeputyError, messageOf } from '../contract/errors';
-import { label } from '../review/wording';
+import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { rankAgents } from './guidance';
 import { inert } from './inert';

@@ -42,7 +42,10 @@ export async function prepareLanding(
     ignoreCase ? caseTwins(paths) : [],
     'This file system takes names that differ only in case for one file. Make this change by hand.',
   );
-  await refuseObstacles(repository, changes);
+  await refuseObstacles(
+    repository,
+    changes.map(({ path, from, to }) => ({ path, before: from, after: to })),
+  );
 
   const files = await landingFiles(repository, changes, { symlinks });
   const oldFolders = [...new Set(files.flatMap(({ path, after }) => (after ? [] : parentsOf(path))))];

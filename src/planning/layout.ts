@@ -1,4 +1,4 @@
-import { count } from '../review/wording';
+import { count } from '../contract/wording';
 
 const MOST_LINES = 200;
 const FILES_NAMED = 25;

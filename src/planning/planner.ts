@@ -9,7 +9,7 @@ import { codeOf, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';
 import type { Step } from '../contract/task';
-import { label } from '../review/wording';
+import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { gate, requireRunnable, rulesOf } from './gate';
 import type { Rules } from './gate';
@@ -24,6 +24,12 @@ export interface Plan {
   work: Work;
   steps: Step[];
   notices: string[];
+}
+
+export interface PlanOptions {
+  signal?: AbortSignal;
+  /** Ask the planner even for work that would be one step. */
+  alwaysSplit?: boolean;
 }
 
 /** The agents that suit the objective best, after the built-in ones. */
@@ -121,12 +127,16 @@ async function singleStep(
 }
 
 /** Starts nothing. Only mixed or unknown work costs a model request. */
-export async function makePlan(engine: Engine, request: unknown, signal?: AbortSignal): Promise<Plan> {
+export async function makePlan(
+  engine: Engine,
+  request: unknown,
+  { signal, alwaysSplit }: PlanOptions = {},
+): Promise<Plan> {
   const objective = parseRequest(promptSchema, request, 'The objective').trim();
   const rules = await rulesOf(engine);
   const work = classifyWork(objective);
   const { steps, notices } =
-    work === 'research' || work === 'coding'
+    !alwaysSplit && (work === 'research' || work === 'coding')
       ? { steps: [await singleStep(engine, objective, work, rules)], notices: [] }
       : await split(engine, objective, rules, signal);
   return { work, notices, steps: requireRunnable(gate(steps, rules)) };

@@ -4,20 +4,25 @@ import { DeputyError, parseRequest } from '../contract/errors';
 import type { PlanGroup } from '../contract/group';
 import { promptSchema } from '../contract/task';
 import type { Step } from '../contract/task';
-import { label } from '../review/wording';
+import { label } from '../contract/wording';
 import { describeCollision } from '../tasks/claims';
 import type { Engine } from '../tasks/engine';
 import { hasEnded } from '../tasks/record';
 import { requireRunnable, validatePlan } from './gate';
 import { makePlan } from './planner';
+import type { PlanOptions } from './planner';
 import { planProgress } from './progress';
 import { advancePlan } from './supervise';
 import { changePlan, planOf, requireState } from './stored-plan';
 
 /** Makes a plan and stores it for the user to edit and approve. Starts nothing. */
-export async function draftPlan(engine: Engine, objective: string, signal?: AbortSignal): Promise<PlanGroup> {
-  const { steps, notices } = await makePlan(engine, objective, signal);
-  signal?.throwIfAborted();
+export async function draftPlan(
+  engine: Engine,
+  objective: string,
+  options: PlanOptions = {},
+): Promise<PlanGroup> {
+  const { steps, notices } = await makePlan(engine, objective, options);
+  options.signal?.throwIfAborted();
   const plan: PlanGroup = {
     kind: 'plan',
     id: `plan-${randomUUID()}`,

@@ -1,6 +1,6 @@
 import type { PlanGroup } from '../contract/group';
 import type { Step, TaskStatus } from '../contract/task';
-import { count } from '../review/wording';
+import { count } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { endingOf, holdsScope } from '../tasks/record';
 import type { TaskRecord } from '../tasks/record';

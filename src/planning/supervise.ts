@@ -95,7 +95,7 @@ async function verifyTogether(engine: Engine, id: string): Promise<void> {
 }
 
 /** Runs approved plans as dependency graphs, taking them up again after a reload. */
-export function superviseWork(engine: Engine, log: (message: string) => void = () => {}): Subscription {
+export function superviseWork(engine: Engine, log: (message: string) => void): Subscription {
   const advance = (id: string, retry: boolean, verify: boolean): void => {
     advancePlan(engine, id, { retry })
       .then(() => (verify ? verifyTogether(engine, id) : undefined))

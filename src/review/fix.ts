@@ -4,7 +4,7 @@ import type { CheckedFinding } from '../contract/task';
 import type { Engine } from '../tasks/engine';
 import type { TaskRecord } from '../tasks/record';
 import { isSupported } from './findings';
-import { count, label } from './wording';
+import { count, label } from '../contract/wording';
 
 /** Scopes have no escapes, so a character with a meaning in one is matched by `?`. */
 function patternFor(path: string): string {

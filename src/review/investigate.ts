@@ -4,7 +4,7 @@ import { parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
 import type { Engine } from '../tasks/engine';
 import type { TaskRecord } from '../tasks/record';
-import { label } from './wording';
+import { label } from '../contract/wording';
 
 const EXCERPT_CHARACTERS = 20_000;
 

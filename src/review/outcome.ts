@@ -4,7 +4,7 @@ import type { Engine } from '../tasks/engine';
 import { endingOf, hasEnded } from '../tasks/record';
 import type { TaskRecord } from '../tasks/record';
 import { isSupported, mergeFindings } from './findings';
-import { count } from './wording';
+import { count } from '../contract/wording';
 
 export interface ReviewOutcome {
   title: string;

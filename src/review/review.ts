@@ -13,7 +13,7 @@ import { divide } from './divide';
 import type { Part } from './divide';
 import { changedMaterial, fileMaterial, PAST_LIMIT } from './material';
 import type { LineRange, Material } from './material';
-import { count, label } from './wording';
+import { count, label } from '../contract/wording';
 
 const REVIEWER = 'reviewer';
 

@@ -32,7 +32,9 @@ export function narrow(wanted: Scope, held: Scope[], files: RepoPath[]): string[
     // No pattern can name exactly a file that has a pattern's own characters in its name.
     if (/[*?{\\]|^\s|\s$/.test(path)) continue;
     const inFreeFolder = foldersOf(path).some((folder) =>
-      tails.some((tail) => offer(`${folder}/${tail}`, (scope) => covers(wanted, scope))),
+      tails
+        .filter((tail) => tail.startsWith('**') || folder === foldersOf(path).at(-1))
+        .some((tail) => offer(`${folder}/${tail}`, (scope) => covers(wanted, scope))),
     );
     if (!inFreeFolder) offer(path, () => true);
   }

@@ -64,8 +64,12 @@ export class Approvals {
       detail: 'They come from the workspace settings. You are asked again if they change.',
     };
     const approved = await this.confirm(card, signal);
-    if (approved) await this.remembered.add(kind, JSON.stringify(steps));
+    if (approved) await this.rememberSteps(kind, steps);
     return approved;
+  }
+
+  rememberSteps(kind: StepKind, steps: CommandStep[]): Promise<void> {
+    return this.remembered.add(kind, JSON.stringify(steps));
   }
 
   confirmSetupInputs(

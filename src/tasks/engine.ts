@@ -16,6 +16,7 @@ import type { Snapshots } from '../git/snapshot';
 import type { Shell } from '../shell/shell';
 import { proposeCommands } from '../verify/proposals';
 import type { DelegateOptions } from './admission';
+import type { Approvals } from './approvals';
 import { changesOf } from './changes';
 import type { Change } from './changes';
 import { Checks } from './checks';
@@ -64,6 +65,7 @@ export class Engine {
   readonly traffic: Traffic;
   readonly models: Models;
   readonly questions: Pick<Questions, 'pending' | 'answer'>;
+  readonly approvals: Pick<Approvals, 'rememberSteps' | 'forget'>;
   readonly peers: Peers;
   readonly onDidStream: Event<StreamEvent>;
   readonly onDidNotify: Event<Notice>;
@@ -80,6 +82,7 @@ export class Engine {
     const { conversations, ledger } = context;
     ({ folder: this.folder, repository: this.repository, snapshots: this.snapshots } = context);
     ({ catalog: this.catalog, shell: this.shell, questions: this.questions, ledger: this.ledger } = context);
+    this.approvals = context.approvals;
     this.traffic = context.shared.traffic;
     this.models = context.shared.services.models;
     this.onDidStream = conversations.onDidStream;
@@ -231,10 +234,6 @@ export class Engine {
     await until(this.ledger, () => now().every(hasEnded), options);
     await this.runs.woundUp(tasks.map((task) => task.id));
     return now();
-  }
-
-  forgetApprovals(): Promise<void> {
-    return this.context.approvals.forget();
   }
 
   async previewMerge(ids: string[]): Promise<MergePreview> {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Link, Preview } from '../../src/panel/protocol/overview';
-import { count, listed } from '../../src/panel/protocol/wording';
+import { count, listed } from '../../src/contract/wording';
 import { NoteView } from '../parts/note';
 
 interface ScopeReportProps {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { QuestionCard } from '../../src/panel/protocol/overview';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { useRemembered } from '../memory';
 import { Disclosure } from '../parts/disclosure';
 import { Icon } from '../parts/icon';

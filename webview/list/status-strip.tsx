@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Action } from '../../src/panel/protocol/actions';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count, size } from '../../src/panel/protocol/wording';
+import { count, size } from '../../src/contract/wording';
 import { Icon } from '../parts/icon';
 import { useAction } from '../parts/offers';
 
@@ -61,7 +61,12 @@ export function StatusStrip({ state, running }: { state: PanelState; running: bo
         />
       ) : null}
       {running && (
-        <Item icon="debug-stop" text="Stop All" title="Stop every task" action={{ kind: 'stopAll' }} />
+        <Item
+          icon="debug-stop"
+          text="Stop All"
+          title="Stop every task"
+          action={{ kind: 'windowCommand', command: 'stopAll' }}
+        />
       )}
     </footer>
   );

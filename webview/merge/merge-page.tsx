@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { MergePage } from '../../src/panel/protocol/pages';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { TaskRowView } from '../list/rows';
 import { ChangedFiles } from '../parts/changed-files';
 import { Frame } from '../parts/frame';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ChangedFile } from '../../src/panel/protocol/pages';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { act } from '../store';
 import { Icon } from './icon';
 import { LinkButton } from './offers';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useReducer } from 'preact/hooks';
-import { duration } from '../../src/panel/protocol/wording';
+import { duration } from '../../src/contract/wording';
 
 /** The present time, drawn again each second while `ticking`. */
 export function useNow(ticking: boolean): number {

@@ -22,7 +22,7 @@ export function Feedback(): JSX.Element {
                   action: { kind: 'continueSpending' },
                   primary: true,
                 },
-                { label: 'Stop All', action: { kind: 'stopAll' } },
+                { label: 'Stop All', action: { kind: 'windowCommand', command: 'stopAll' } },
               ],
             }}
           />

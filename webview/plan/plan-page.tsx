@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { StepDraft } from '../../src/panel/protocol/actions';
 import type { PlanPage } from '../../src/panel/protocol/pages';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { useRemembered } from '../memory';
 import { MergeStepView } from '../merge/merge-step';
 import { ChangedFiles } from '../parts/changed-files';

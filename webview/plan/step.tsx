@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Offer } from '../../src/panel/protocol/actions';
 import type { PlanPage, PlanStep } from '../../src/panel/protocol/pages';
-import { listed } from '../../src/panel/protocol/wording';
+import { listed } from '../../src/contract/wording';
 import { ScopeLabel } from '../list/rows';
 import { MessageBox } from '../parts/fields';
 import { IconButton, ToneIcon } from '../parts/icon';

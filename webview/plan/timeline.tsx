@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { PlanStep } from '../../src/panel/protocol/pages';
-import { duration } from '../../src/panel/protocol/wording';
+import { duration } from '../../src/contract/wording';
 import { useNow } from '../parts/elapsed';
 
 export function Timeline({ steps }: { steps: PlanStep[] }): JSX.Element | null {

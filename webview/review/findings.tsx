@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ShownFinding } from '../../src/panel/protocol/pages';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { Disclosure } from '../parts/disclosure';
 import { Icon } from '../parts/icon';
 import { Markdown } from '../parts/markdown';

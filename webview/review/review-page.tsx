@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ReviewPage } from '../../src/panel/protocol/pages';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { TaskRowView } from '../list/rows';
 import { Frame } from '../parts/frame';
 import { NoteView } from '../parts/note';

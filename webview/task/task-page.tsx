@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { TaskPage } from '../../src/panel/protocol/pages';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count } from '../../src/panel/protocol/wording';
+import { count } from '../../src/contract/wording';
 import { ScopeLabel } from '../list/rows';
 import { MergeStepView } from '../merge/merge-step';
 import { ChangedFiles } from '../parts/changed-files';

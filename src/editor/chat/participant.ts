@@ -7,7 +7,7 @@ import type { ChatTools } from '../../chat/tools';
 import { cutMiddle } from '../../child/cut';
 import type { ModelMessage } from '../../child/model';
 import { DeputyError } from '../../contract/errors';
-import { escapeMarkdown } from '../../review/wording';
+import { escapeMarkdown } from '../../review/escape';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { pathIfWithin, uriOf } from '../review/resources';

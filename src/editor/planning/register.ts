@@ -5,7 +5,7 @@ import type { PlanGroup } from '../../contract/group';
 import { validatePlan } from '../../planning/gate';
 import { approvePlan, draftPlan } from '../../planning/plans';
 import { superviseWork } from '../../planning/supervise';
-import { count } from '../../review/wording';
+import { count } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { signalOf } from '../chat/signal';
@@ -16,7 +16,7 @@ function draftWithProgress(engine: Engine, objective: string): Thenable<PlanGrou
   return vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: 'Deputy is planning…', cancellable: true },
     (_progress, token) =>
-      draftPlan(engine, objective, signalOf(token)).catch((error: unknown) => {
+      draftPlan(engine, objective, { signal: signalOf(token) }).catch((error: unknown) => {
         if (!token.isCancellationRequested) throw error;
         return undefined;
       }),
@@ -93,9 +93,9 @@ async function offerStep(engines: Engines, planId: string, stepId: string): Prom
   terminal.sendText(text, false);
 }
 
-export function registerPlans(_context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
+export function registerPlans(engines: Engines, log: (message: string) => void): vscode.Disposable {
   return vscode.Disposable.from(
-    withEachEngine(engines, superviseWork),
+    withEachEngine(engines, (engine) => superviseWork(engine, log)),
     command('deputy.plan', (objective: unknown) => planAndDelegate(engines, objective)),
     command('deputy.validatePlan', () => validateOpenPlan(engines)),
     command('deputy.offerStep', (plan: string, step: string) => offerStep(engines, plan, step)),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { investigate } from '../../review/investigate';
 import type { Lead } from '../../review/investigate';
-import { label } from '../../review/wording';
+import { label } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { pickEngine, plain, readyToDelegate } from '../ui';

@@ -25,7 +25,7 @@ function commentOnFindings(engine: Engine, comments: FindingComments): Subscript
   });
 }
 
-export function registerReviews(_context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
+export function registerReviews(engines: Engines): vscode.Disposable {
   const comments = new FindingComments();
   const failed = new FailedCommands();
   return vscode.Disposable.from(

@@ -1,7 +1,7 @@
 import { isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
-import { count } from '../../review/wording';
+import { count } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 
 /** The Explorer passes `(uri, uris)`, and Source Control its resources or its repository. */

@@ -53,8 +53,8 @@ export const editorActionSchema = z.discriminatedUnion('kind', [
       'changeModel',
       'checkSetup',
       'showLog',
-      'openAuditLog',
-      'messagePeer',
+      'stopAll',
+
       'reviewChanges',
       'investigate',
       'sandboxSettings',
@@ -104,7 +104,7 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
   action('discard', { id: idSchema, confirmed: z.boolean().optional() }),
   action('restore', { id: idSchema }),
   action('openFile', { path, line: z.number().int().optional() }),
-  action('stopAll', {}),
+
   action('continueSpending', {}),
   action('cleanUp', {}),
 
@@ -125,7 +125,11 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
   action('offerCommand', { group: idSchema, step: idSchema }),
 
   /** `source` is a task or a review. */
-  action('fix', { source: idSchema, findings: z.array(z.string()).min(1) }),
+  action('fix', {
+    source: idSchema,
+    findings: z.array(z.string()).min(1),
+    after: z.array(idSchema).optional(),
+  }),
   action('exportFindings', { source: idSchema }),
   action('messagePeer', { id: idSchema, text }),
 ]);

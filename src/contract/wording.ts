@@ -1,3 +1,5 @@
+const LABEL_CHARACTERS = 120;
+
 /** "1 file", "1,200 files". */
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
@@ -18,4 +20,11 @@ export function size(bytes: number): string {
 
 export function listed(names: string[]): string {
   return new Intl.ListFormat('en-GB').format(names);
+}
+
+/** One short line, fit to be a task's description. */
+export function label(text: string): string {
+  const line = text.trim().replace(/\s+/g, ' ');
+  if (line.length <= LABEL_CHARACTERS) return line;
+  return `${[...line.slice(0, LABEL_CHARACTERS)].slice(0, -1).join('')}…`;
 }

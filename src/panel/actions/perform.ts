@@ -1,0 +1,134 @@
+import { approvePlan, completeStep, dismissPlan, draftPlan } from '../../planning/plans';
+import { fixFindings } from '../../review/fix';
+import { reviewOutcome, taskOutcome } from '../../review/outcome';
+import { Scope } from '../../scope/scope';
+import type { RepoPath } from '../../git/ids';
+import type { Engine } from '../../tasks/engine';
+import { holdsScope } from '../../tasks/record';
+import type { Desk } from '../desk';
+import { keyOf } from '../findings';
+import type { Action, EngineAction } from '../protocol/actions';
+import type { Reply } from '../protocol/messages';
+import { delegateDraft, previewDraft } from './compose';
+import { adoptChecks, cleanUp, discard, merge, undoMerge } from './merging';
+import { removeStep, saveStep } from './planning';
+
+const BACKED_OUT: Reply = { refused: true };
+
+const done = async (work: unknown): Promise<Reply> => (await work, {});
+const opening = async (kind: 'task' | 'group', made: Promise<{ id: string }>): Promise<Reply> => ({
+  page: { kind, id: (await made).id },
+});
+
+async function fix(
+  engine: Engine,
+  { source, findings, after }: Extract<EngineAction, { kind: 'fix' }>,
+): Promise<Reply> {
+  const group = engine.group(source);
+  const outcome =
+    group?.kind === 'review' ? reviewOutcome(engine, group) : taskOutcome(await engine.task(source));
+  const chosen = outcome.findings.filter((finding) => findings.includes(keyOf(finding)));
+  return opening('task', fixFindings(engine, chosen, after));
+}
+
+/** Work that has begun goes on in its worktree, and otherwise in the user's own files. */
+async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
+  const task = await engine.task(id);
+  if (holdsScope(task))
+    return desk.perform({ kind: 'taskCommand', command: 'openWorktreeWindow', id }, engine);
+  const [first] = await Scope.parse(task.scope).filter((await engine.files()) as RepoPath[]);
+  await engine.discard(id);
+  if (first) await desk.openFile(engine, first);
+}
+
+/** Does what a button or a palette command asks, in one folder. A refusal is thrown. */
+export async function perform(engine: Engine, desk: Desk, action: Action): Promise<Reply> {
+  const startsWork = ['delegate', 'plan', 'fix', 'approvePlan'].includes(action.kind);
+  const modelChosen = action.kind === 'delegate' && action.model !== undefined;
+  if (startsWork && !(await desk.readyToDelegate(engine, { modelChosen }))) return BACKED_OUT;
+
+  switch (action.kind) {
+    case 'preview':
+      return { preview: await previewDraft(engine, action, desk.activeFile(engine)) };
+    case 'delegate':
+      return done(delegateDraft(engine, action));
+    case 'answer':
+      return done(engine.questions.answer(action.question, action.answer));
+    case 'followUp':
+      return opening('task', engine.followUp(action.id, action.prompt));
+    case 'resume':
+    case 'redo':
+      return opening('task', engine[action.kind](action.id));
+    case 'sendFailureBack':
+      return opening('task', engine.sendFailureBack(action.id, action.ids));
+    case 'stop':
+      return done(engine.cancel(action.id));
+
+    case 'continueSpending':
+      return done(engine.traffic.resume());
+    case 'split': {
+      const { prompt } = (await engine.task(action.id)).request;
+      const objective = `${prompt}\n\nAs one task this ran out of time. Split it into smaller steps.`;
+      return opening('group', draftPlan(engine, objective, { alwaysSplit: true }));
+    }
+    case 'takeOver':
+      return done(takeOver(engine, desk, action.id));
+    case 'discard':
+      return discard(engine, action.id, action.confirmed);
+    case 'restore':
+      return opening('task', engine.restore(action.id));
+    case 'cleanUp':
+      return cleanUp(engine);
+    case 'verify':
+      return done(
+        engine.verify(action.ids, {
+          again: action.again,
+          unsandboxed: action.unsandboxed,
+          interactive: true,
+        }),
+      );
+    case 'stopChecks':
+      return done(engine.stopChecks(action.ids));
+    case 'merge':
+    case 'verifyAndMerge':
+      return merge(engine, desk, action);
+    case 'undoMerge':
+      return undoMerge(engine);
+    case 'adoptChecks':
+      return adoptChecks(engine, desk);
+    case 'plan':
+      return opening('group', draftPlan(engine, action.objective));
+    case 'saveStep':
+      return done(saveStep(engine, action.group, action.step));
+    case 'removeStep':
+      return done(removeStep(engine, action.group, action.step));
+    case 'approvePlan':
+      return done(approvePlan(engine, action.group));
+    case 'dismissPlan':
+      return done(dismissPlan(engine, action.group));
+    case 'completeStep':
+      return done(completeStep(engine, action.group, action.step, action.answer));
+    case 'offerCommand':
+      return done(desk.offerStep(action.group, action.step));
+    case 'fix':
+      return fix(engine, action);
+    case 'exportFindings':
+      return done(desk.exportFindings(action.source));
+    case 'messagePeer': {
+      const agent = engine.peers.list().find(({ id }) => id === action.id)?.agent ?? action.id;
+      return { page: { kind: 'peer', id: (await engine.peers.send({ agent, text: action.text })).peer } };
+    }
+    case 'openFile':
+      return done(desk.openFile(engine, action.path, action.line));
+    case 'windowCommand':
+    case 'taskCommand':
+    case 'openDiff':
+    case 'openChanges':
+      return done(desk.perform(action, engine));
+    case 'show':
+      return { page: action.page };
+    case 'loadOlder':
+    case 'retry':
+      return {};
+  }
+}

@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Emitter } from '../contract/events';
+import type { Subscription } from '../contract/events';
+import type { Change as EngineChange } from '../tasks/changes';
+import type { Engine } from '../tasks/engine';
+import { isSettled } from '../tasks/record';
+import type { Change } from './protocol/messages';
+import type { Section } from './protocol/overview';
+import { groupRow, peerRow, taskRow } from './rows';
+
+/** Changes that come this close together reach the panel as one message. */
+export const BATCH_MS = 16;
+const DONE_AT_ONCE = 100;
+
+export type RowChange = Extract<Change, { kind: 'task' | 'group' }>;
+export type Tally = Record<Exclude<Section, 'done'>, number>;
+
+/** One folder's rows, kept up to date at a cost that does not grow with its history. */
+export class Board implements Subscription {
+  hasOlder = false;
+  private readonly changed = new Emitter<RowChange[]>();
+  /** Fires after every batch, also when no row differs. */
+  readonly onDidChange = this.changed.event;
+  private readonly rows = new Map<string, RowChange>();
+  private readonly open = new Map<string, RowChange>();
+  private readonly due = { task: new Set<string>(), group: new Set<string>(), peer: new Set<string>() };
+  private readonly listening: Subscription;
+  private timer?: NodeJS.Timeout;
+  private shown = 0;
+
+  constructor(readonly engine: Engine) {
+    this.listening = engine.onDidChange((change) => this.note(change));
+    this.showMore();
+  }
+
+  all(): RowChange[] {
+    return [...this.rows.values()];
+  }
+
+  /** A plan or a review counts only for what none of its tasks stands for. */
+  tally(): Tally {
+    const tally: Tally = { 'needs-you': 0, running: 0, ready: 0 };
+    const open = [...this.open.values()];
+    for (const { kind, row } of open) {
+      const covered =
+        kind === 'task'
+          ? row.unlisted
+          : open.some(
+              (each) => each.kind === 'task' && each.row.under === row.id && each.row.section === row.section,
+            );
+      if (!covered && row.section !== 'done') tally[row.section]++;
+    }
+    return tally;
+  }
+
+  async showOlder(): Promise<void> {
+    await this.engine.loadHistory();
+    this.showMore();
+  }
+
+  dispose(): void {
+    this.listening.dispose();
+    clearTimeout(this.timer);
+  }
+
+  private showMore(): void {
+    const { engine, due } = this;
+    const tasks = engine.tasks().sort((a, b) => b.createdAt - a.createdAt);
+    const since = tasks[(this.shown += DONE_AT_ONCE)]?.createdAt ?? 0;
+    this.hasOlder = since > 0;
+    for (const task of tasks.filter((each) => each.createdAt > since || !isSettled(each))) {
+      this.note({ kind: 'task', id: task.id });
+    }
+    for (const group of engine.groups()) {
+      if (group.createdAt > since || (group.kind === 'plan' && group.state === 'draft'))
+        due.group.add(group.id);
+    }
+    for (const { id } of engine.peers.list()) due.peer.add(id);
+    this.flush();
+  }
+
+  private note(change: EngineChange): void {
+    const { engine, due } = this;
+    if ('id' in change) due[change.kind === 'live' ? 'task' : change.kind].add(change.id);
+    // A verdict, a question or another task's fate can change what any open task waits for.
+    if (change.kind !== 'live') for (const { id } of engine.unsettled()) due.task.add(id);
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+  }
+
+  private flush(): void {
+    const { engine, due } = this;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const tasks = [...due.task].flatMap((id) => engine.find(id) ?? []);
+    const groups = new Set([...due.group, ...tasks.flatMap((task) => task.group ?? [])]);
+    const fresh = [
+      ...tasks.map((task): RowChange => ({ kind: 'task', row: taskRow(engine, task) })),
+      ...[...groups]
+        .flatMap((id) => engine.group(id) ?? [])
+        .map((group): RowChange => ({ kind: 'group', row: groupRow(engine, group) })),
+      ...engine.peers
+        .list()
+        .filter(({ id }) => due.peer.has(id))
+        .map((peer): RowChange => ({ kind: 'group', row: peerRow(peer) })),
+    ].filter((change) => !isDeepStrictEqual(this.rows.get(change.row.id), change));
+
+    for (const ids of Object.values(due)) ids.clear();
+    for (const change of fresh) {
+      this.rows.set(change.row.id, change);
+      if (change.row.section === 'done') this.open.delete(change.row.id);
+      else this.open.set(change.row.id, change);
+    }
+    this.changed.fire(fresh);
+  }
+}

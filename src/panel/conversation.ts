@@ -1,0 +1,90 @@
+import { cutMiddle } from '../child/cut';
+import type { TranscriptEntry } from '../contract/transcript';
+import type { StreamEvent } from '../tasks/conversations';
+import type { Engine } from '../tasks/engine';
+import type { Change } from './protocol/messages';
+import type { Entry } from './protocol/pages';
+
+const DETAIL_CHARACTERS = 8_000;
+const SUBJECT_CHARACTERS = 200;
+const SUBJECTS = [
+  'command',
+  'url',
+  'query',
+  'pattern',
+  'what',
+  'agent',
+  'status',
+  'from',
+  'to',
+  'path',
+  'glob',
+  'patterns',
+];
+
+function toEntry(entry: TranscriptEntry): Entry {
+  if (entry.kind === 'tool-result') return { ...entry, text: cutMiddle(entry.text, DETAIL_CHARACTERS) };
+  if (entry.kind !== 'tool-call') return entry;
+  const fields = Object.entries(Object(entry.input) as Record<string, unknown>);
+  const spell = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+  const subject = SUBJECTS.flatMap((name) => fields.filter(([key, value]) => key === name && value));
+  return {
+    ...entry,
+    subject: subject
+      .map(([, value]) => spell(value))
+      .join(' ')
+      .slice(0, SUBJECT_CHARACTERS),
+    input: cutMiddle(fields.map(([key, value]) => `${key}: ${spell(value)}`).join('\n'), DETAIL_CHARACTERS),
+  };
+}
+
+/** Sends one task's transcript once, and then only what is added to it. */
+export class ConversationWatch {
+  private known = 0;
+  private unsent: TranscriptEntry[] = [];
+  private behind = true;
+  private progress?: object;
+  private readonly sent = { text: '', output: '' };
+
+  constructor(
+    private readonly engine: Engine,
+    readonly task: string,
+  ) {}
+
+  heard(event: StreamEvent): void {
+    if (event.kind !== 'entry' || event.index < this.known) return;
+    if (event.index === this.known) this.take([event.entry]);
+    else this.behind = true;
+  }
+
+  async changes(): Promise<Change[]> {
+    const { engine, task } = this;
+    const { progress } = engine.find(task) ?? {};
+    // Another window's child streams nothing here, so its file is read again whenever its state changes.
+    if (this.behind || (progress !== this.progress && !engine.runsHere(task))) {
+      this.behind = false;
+      const entries = await engine.transcript(task).catch(() => []);
+      this.take(entries.slice(this.known));
+    }
+    this.progress = progress;
+    const entries = this.unsent.splice(0).map(toEntry);
+    return [
+      ...(entries.length > 0 ? [{ kind: 'entries' as const, entries }] : []),
+      ...this.streamed('text'),
+      ...this.streamed('output'),
+    ];
+  }
+
+  private take(entries: TranscriptEntry[]): void {
+    this.unsent = this.unsent.concat(entries);
+    this.known += entries.length;
+  }
+
+  private streamed(kind: 'text' | 'output'): Change[] {
+    const [before, now] = [this.sent[kind], this.engine.live(this.task)?.[kind] ?? ''];
+    if (now === before) return [];
+    this.sent[kind] = now;
+    const keep = now.startsWith(before) ? before.length : 0;
+    return [{ kind, keep, add: now.slice(keep) }];
+  }
+}

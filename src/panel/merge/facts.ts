@@ -1,0 +1,85 @@
+import { count, listed } from '../../contract/wording';
+import type { RepoPath } from '../../git/ids';
+import { toFolderPath } from '../../git/paths';
+import type { CheckRun } from '../../tasks/checks';
+import type { MergePreview } from '../../tasks/merge-preview';
+import { offer } from '../offers';
+import type { Note } from '../protocol/overview';
+import type { Check } from '../protocol/pages';
+
+const ITEMS_SHOWN = 200;
+
+export function pathsOf({ tasks }: MergePreview, paths: RepoPath[]): string[] {
+  return paths.slice(0, ITEMS_SHOWN).map((path) => toFolderPath(tasks[0]?.place.prefix ?? '', path));
+}
+
+export function namesAmong({ tasks }: MergePreview, ids: string[]): string {
+  return listed(tasks.filter(({ id }) => ids.includes(id)).map(({ name }) => name));
+}
+
+/** What bears on the decision besides the checks. */
+export function factsOf(preview: MergePreview, ids: string[]): Note[] {
+  const { tasks, files, obstacle, flagged, unsaved, branch, unvalidated, verification } = preview;
+  const brought = tasks.map(({ id }) => id).filter((id) => !ids.includes(id));
+  const facts: (Note | false | undefined)[] = [
+    brought.length > 0 && {
+      tone: 'idle',
+      text: `Brings along ${namesAmong(preview, brought)}, which it builds on`,
+    },
+    obstacle?.kind !== 'out-of-scope' && {
+      tone: 'good',
+      text: `${count(files.length, 'file')}, all within scope`,
+    },
+    !obstacle && { tone: 'good', text: 'No conflicts with your files' },
+    flagged.length > 0 && {
+      tone: 'warning',
+      text: 'Look closely: these can sway the checks, or run on your machine',
+      items: flagged
+        .slice(0, ITEMS_SHOWN)
+        .map(({ path, reason }) => `${pathsOf(preview, [path])} (${reason})`),
+    },
+    unsaved.length > 0 && {
+      tone: 'warning',
+      text: 'An editor has unsaved changes',
+      items: pathsOf(preview, unsaved),
+      offers: [offer('Save, Verify and Merge', { kind: 'verifyAndMerge', ids, save: true })],
+    },
+    branch && {
+      tone: 'warning',
+      text: `Delegated on ${branch.delegatedOn ?? 'a detached HEAD'}, and you are on ${branch.now ?? 'a detached HEAD'}`,
+    },
+    unvalidated.length > 0 && {
+      tone: 'bad',
+      text: `${namesAmong(preview, unvalidated)} lacks a second agent's approval`,
+    },
+    verification &&
+      verification.runs > 0 &&
+      !verification.sandboxed && { tone: 'muted', text: 'The checks ran with no sandbox' },
+    ...(verification?.notes ?? []).map((text): Note => ({ tone: 'warning', text })),
+  ];
+  return facts.flatMap((fact) => fact || []);
+}
+
+function checkOf({ command, output, exitCode }: CheckRun['checks'][number]): Check {
+  if (exitCode === undefined) return { command, output, tone: 'busy', state: 'running' };
+  if (exitCode === 0) return { command, output, tone: 'good', state: 'passed' };
+  return { command, output, tone: 'bad', state: exitCode === null ? 'stopped' : `exit ${exitCode}` };
+}
+
+export function checksOf(preview: MergePreview | undefined, commands: string[], run?: CheckRun): Check[] {
+  const idle =
+    (state: string) =>
+    (command: string): Check => ({ command, output: '', tone: 'idle', state });
+  if (run) {
+    const waiting = commands.filter((command) => !run.checks.some((check) => check.command === command));
+    return [...run.checks.map(checkOf), ...waiting.map(idle('waiting'))];
+  }
+  if (!preview?.verification) return commands.map(idle('not run'));
+  const { verification, standing } = preview;
+  const ran = verification.checks
+    .map(checkOf)
+    .map((check): Check =>
+      standing === 'current' ? check : { ...check, tone: 'muted', state: `${check.state}, stale` },
+    );
+  return [...ran, ...verification.skipped.map(idle('skipped: no matching change'))];
+}

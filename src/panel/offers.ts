@@ -1,0 +1,24 @@
+import type { Action, EditorAction, Offer } from './protocol/actions';
+
+type WindowCommand = Extract<EditorAction, { kind: 'windowCommand' }>['command'];
+type TaskCommand = Extract<EditorAction, { kind: 'taskCommand' }>['command'];
+
+export function offer(label: string, action: Action, more: Partial<Offer> = {}): Offer {
+  return { label, action, ...more };
+}
+
+export function primary(label: string, action: Action, more: Partial<Offer> = {}): Offer {
+  return offer(label, action, { primary: true, ...more });
+}
+
+export function inWindow(command: WindowCommand): Action {
+  return { kind: 'windowCommand', command };
+}
+
+export function onTask(command: TaskCommand, id: string): Action {
+  return { kind: 'taskCommand', command, id };
+}
+
+export function showing(kind: 'task' | 'group' | 'peer', id: string): Action {
+  return { kind: 'show', page: { kind, id } };
+}

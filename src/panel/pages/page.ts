@@ -1,0 +1,61 @@
+import type { Engine } from '../../tasks/engine';
+import { hasEnded, holdsScope } from '../../tasks/record';
+import type { TaskRecord } from '../../tasks/record';
+import type { Desk } from '../desk';
+import type { Page } from '../protocol/actions';
+import type { MergePage, PageView } from '../protocol/pages';
+import { peerRow, taskRow } from '../rows';
+import { planPage, resultsOf } from './plan-page';
+import { reviewPage } from './review-page';
+import { changedFilesOf, mergedNote, taskPage } from './task-page';
+
+const MISSING: PageView = { kind: 'missing', reason: 'This is not on record in this folder.' };
+
+const isMergeable = (task: TaskRecord): boolean => hasEnded(task) && holdsScope(task);
+
+function mergePage(engine: Engine, ids: string[]): MergePage {
+  const tasks = ids.flatMap((id) => engine.latest(id) ?? []);
+  const merged = tasks.find((task) => task.disposition === 'merged');
+  return {
+    kind: 'merge',
+    tasks: tasks.map((task) => taskRow(engine, task)),
+    files: tasks.flatMap(changedFilesOf),
+    outcome: merged && !tasks.some(isMergeable) ? mergedNote(engine, merged.id) : undefined,
+  };
+}
+
+export async function viewOf(engine: Engine, desk: Desk, page: Page): Promise<PageView | undefined> {
+  switch (page.kind) {
+    case 'list':
+      return undefined;
+    case 'merge':
+      return mergePage(engine, page.ids);
+    case 'task': {
+      const task = engine.find(page.id) ?? (await engine.task(page.id).catch(() => undefined));
+      return task ? taskPage(engine, task, desk.comments(task.id)) : MISSING;
+    }
+    case 'group': {
+      if (!engine.group(page.id)) await engine.loadHistory();
+      const group = engine.group(page.id);
+      if (!group) return MISSING;
+      return group.kind === 'plan' ? planPage(engine, group) : reviewPage(engine, group);
+    }
+    case 'peer': {
+      const peer = engine.peers.list().find(({ id }) => id === page.id);
+      if (!peer) return MISSING;
+      const { tone, state } = peerRow(peer);
+      return { kind: 'peer', ...peer, tone, state };
+    }
+  }
+}
+
+/** The results whose merge step a page shows. */
+export function resultsOn(engine: Engine, page: Page): string[] {
+  if (page.kind === 'group') {
+    const group = engine.group(page.id);
+    return group?.kind === 'plan' ? resultsOf(engine, group) : [];
+  }
+  const named = page.kind === 'merge' ? page.ids.map((id) => engine.latest(id)) : [];
+  const tasks = page.kind === 'task' ? [engine.find(page.id)] : named;
+  return tasks.flatMap((task) => (task && isMergeable(task) ? task.id : []));
+}

@@ -1,0 +1,116 @@
+import { codeOf, messageOf } from '../contract/errors';
+import { describeSteps } from '../tasks/approvals';
+import type { Engine } from '../tasks/engine';
+import type { Proposals } from '../verify/proposals';
+import { inWindow, offer, primary } from './offers';
+import type { Note, SetupView } from './protocol/overview';
+
+export const NO_CHECKS = 'No checks are set';
+
+/** Why the panel has nothing to show. */
+export function obstacleFor(
+  error: unknown,
+  { trusted, folders }: { trusted: boolean; folders: number },
+): Note {
+  const note = (text: string, detail: string, ...offers: NonNullable<Note['offers']>): Note => ({
+    tone: 'warning',
+    text,
+    detail,
+    offers,
+  });
+  if (!trusted) {
+    const detail = 'Agents read its files and run its commands, so nothing runs until you trust it.';
+    return note(
+      'This workspace is not trusted',
+      detail,
+      primary('Manage Workspace Trust', inWindow('manageTrust')),
+    );
+  }
+  if (folders === 0) {
+    return note(
+      'No folder is open',
+      'Deputy works in a git repository.',
+      primary('Open Folder', inWindow('openFolder')),
+    );
+  }
+  const retry = offer('Try Again', { kind: 'retry' });
+  if (codeOf(error) === 'no-repository' && messageOf(error).includes('git init')) {
+    const detail = 'Deputy needs git to give each agent its own copy of your files.';
+    return note(
+      'This folder is not in a git repository',
+      detail,
+      primary('Initialize Repository', inWindow('initRepository')),
+      retry,
+    );
+  }
+  return note(
+    'Deputy cannot open this folder',
+    messageOf(error),
+    retry,
+    offer('Show Log', inWindow('showLog')),
+  );
+}
+
+/** What the project's manifests suggest, without what the user has already set. */
+export async function wantedCommands(engine: Engine): Promise<Proposals> {
+  const { checks, setup } = await engine.proposals();
+  return { checks, setup: engine.settings().worktree.setup.length > 0 ? [] : setup };
+}
+
+async function missingChecks(engine: Engine): Promise<Note> {
+  const { checks, setup } = await wantedCommands(engine);
+  const note = { tone: 'warning', text: NO_CHECKS } as const;
+  if (checks.length === 0) {
+    const detail = 'Name the commands that a change must pass, such as your tests.';
+    return { ...note, detail, offers: [offer('Set Checks', inWindow('checkSettings'))] };
+  }
+  return {
+    ...note,
+    detail: "A change merges only after passing them. The project's manifests suggest:",
+    items: [
+      ...setup.map((step) => `${describeSteps([step])} (set-up)`),
+      ...checks.map((step) => describeSteps([step])),
+    ],
+    offers: [
+      primary('Use These', { kind: 'adoptChecks' }, { hint: "Saves them in this folder's settings" }),
+      offer('Set Others', inWindow('checkSettings')),
+    ],
+  };
+}
+
+function missingModel(models: string[], configured: string): Note | undefined {
+  const offers = [primary('Connect a Model', inWindow('connectModel'))];
+  if (models.length === 0) {
+    const detail =
+      'Sign in to GitHub Copilot, or connect Ollama, LM Studio or any OpenAI-compatible endpoint.';
+    return { tone: 'warning', text: 'No language model is available', detail, offers };
+  }
+  if (!configured || models.some((name) => name.toLowerCase() === configured.toLowerCase())) return undefined;
+  return {
+    tone: 'warning',
+    text: `The model ${configured} is not available`,
+    offers: [primary('Change Model', inWindow('changeModel'))],
+  };
+}
+
+export async function setupOf(engine: Engine): Promise<SetupView> {
+  const { model, codingPolicy, verify } = engine.settings();
+  const editsAllowed = codingPolicy === 'isolated';
+  const [registry, models, sandbox, checks] = await Promise.all([
+    engine.catalog.current(),
+    engine.models.list(),
+    engine.shell.sandbox(),
+    editsAllowed && verify.commands.length === 0 ? missingChecks(engine) : undefined,
+  ]);
+  const spellings = models.flatMap(({ id, name, family, vendor }) => [id, name, family, `${vendor}/${id}`]);
+  return {
+    agents: registry.agents
+      .filter((agent) => !agent.broken)
+      .map(({ id, description }) => ({ id, description: description.slice(0, 300) })),
+    models: models.map(({ id, name }) => ({ id, name })),
+    model: model || (models.length === 1 ? models[0]?.id : undefined),
+    editsAllowed,
+    sandbox,
+    notes: [missingModel(spellings, model), checks].flatMap((note) => note ?? []),
+  };
+}
