@@ -10,7 +10,7 @@ import { DeputyError } from '../../contract/errors';
 import { escapeMarkdown } from '../../review/escape';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
-import { pathIfWithin, uriOf } from '../review/resources';
+import { pathIfWithin, uriOf } from '../resources';
 import { pickEngine, readyToDelegate } from '../ui';
 import { sessionOf } from './session';
 import { signalOf } from './signal';

@@ -9,7 +9,7 @@ import { count } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { signalOf } from '../chat/signal';
-import { withEachEngine } from '../review/each-engine';
+import { withEachEngine } from '../each-engine';
 import { command, pickEngine, plain, readyToDelegate } from '../ui';
 
 function draftWithProgress(engine: Engine, objective: string): Thenable<PlanGroup | undefined> {

@@ -10,7 +10,7 @@ import { endingOf } from '../../tasks/record';
 import type { TaskRecord } from '../../tasks/record';
 import { plain, readyToDelegate } from '../ui';
 import type { FindingComments } from './finding-comments';
-import { uriOf } from './resources';
+import { uriOf } from '../resources';
 
 interface Source {
   engine: Engine;

@@ -3,7 +3,7 @@ import type { CheckedFinding } from '../../contract/task';
 import { EVIDENCE_CAVEAT, EVIDENCE_LABELS } from '../../review/findings';
 import type { Engine } from '../../tasks/engine';
 import { checkFindings } from '../../verify/evidence';
-import { uriOf } from './resources';
+import { uriOf } from '../resources';
 
 interface Shown {
   engine: Engine;

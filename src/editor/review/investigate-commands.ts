@@ -6,7 +6,7 @@ import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { pickEngine, plain, readyToDelegate } from '../ui';
 import type { FailedCommands } from './failed-commands';
-import { editorFor, pathIfWithin, pathOf, saveAsNoted, savingNote, urisAmong } from './resources';
+import { editorFor, pathIfWithin, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
 
 const ABOUT_A_SELECTION = 'Explain what this code does, and whether anything in it is wrong.';
 

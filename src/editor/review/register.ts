@@ -4,7 +4,7 @@ import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { endingOf } from '../../tasks/record';
 import { command } from '../ui';
-import { withEachEngine } from './each-engine';
+import { withEachEngine } from '../each-engine';
 import { FailedCommands } from './failed-commands';
 import { exportFindings, fixFinding, outcomeFor, showFindings } from './finding-commands';
 import { FindingComments } from './finding-comments';

@@ -7,7 +7,7 @@ import type { PreparedReview, ReviewTarget } from '../../review/review';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { pickEngine, plain, readyToDelegate } from '../ui';
-import { editorFor, pathOf, saveAsNoted, savingNote, urisAmong } from './resources';
+import { editorFor, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
 
 type Choice = vscode.QuickPickItem & { target?: ChangesTarget };
 

@@ -1,8 +1,8 @@
 import { isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { DeputyError } from '../../contract/errors';
-import { count } from '../../contract/wording';
-import type { Engine } from '../../tasks/engine';
+import { DeputyError } from '../contract/errors';
+import { count } from '../contract/wording';
+import type { Engine } from '../tasks/engine';
 
 /** The Explorer passes `(uri, uris)`, and Source Control its resources or its repository. */
 export function urisAmong(args: unknown[]): vscode.Uri[] {
@@ -38,7 +38,7 @@ export function editorFor(uris: vscode.Uri[]): vscode.TextEditor | undefined {
   return uris.every((uri) => uri.toString() === editor?.document.uri.toString()) ? editor : undefined;
 }
 
-function unsavedIn(engine: Engine): vscode.TextDocument[] {
+export function unsavedIn(engine: Engine): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && pathIfWithin(engine, uri));
 }
 

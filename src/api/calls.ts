@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { asksForChange } from '../agents/intent';
+import { toAgent } from '../agents/registry';
+import { requirementsSchema } from '../contract/agent';
+import type { DeputyApi } from '../contract/api';
+import { DeputyError, parseRequest } from '../contract/errors';
+import { promptSchema } from '../contract/task';
+import { requireAgent } from '../tasks/assign';
+import type { Engine } from '../tasks/engine';
+import type { Engines } from '../tasks/engines';
+import { toTask } from '../tasks/record';
+import { makePlan } from '../planning/planner';
+
+const idSchema = z.string();
+const idsSchema = z.array(idSchema).min(1);
+const inFolderSchema = z.object({ folder: z.string().optional() }).optional();
+const waitSchema = z.object({ timeoutSeconds: z.number().nonnegative().optional() }).optional();
+const routeSchema = z.object({
+  prompt: promptSchema,
+  from: z.string().optional(),
+  requirements: requirementsSchema.optional(),
+});
+const mergeSchema = z
+  .object({
+    commit: z.boolean().optional(),
+    override: z.string().optional(),
+    confirmBranch: z.boolean().optional(),
+  })
+  .optional();
+
+/** The folder whose merge is the latest. */
+export async function lastToMerge(engines: Engines): Promise<Engine> {
+  const mergedAt = (engine: Engine): number => engine.lastMerge()?.at ?? 0;
+  return (await engines.all()).sort((a, b) => mergedAt(b) - mergedAt(a))[0] ?? engines.open();
+}
+
+/** The calls of the extension's API. What they return is the caller's own copy. */
+export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
+  const folderIn = (request: unknown): string | undefined =>
+    parseRequest(inFolderSchema, request, 'The request')?.folder;
+  const engineFor = async (request: unknown): Promise<Engine> => {
+    const folder = folderIn(request);
+    return (folder === undefined && (await engines.all())[0]) || engines.open(folder);
+  };
+  const holderOf = (id: unknown): Promise<Engine> => engines.forTask(parseRequest(idSchema, id, 'The task'));
+  const holderOfAll = (ids: unknown): Promise<Engine> =>
+    holderOf(parseRequest(idsSchema, ids, 'The list of tasks')[0]);
+
+  return {
+    delegate: async (request) => toTask(await (await engineFor(request)).delegate(request)),
+    wait: async (ids, options) =>
+      (await engines.wait(ids, parseRequest(waitSchema, options, 'The options'))).map(toTask),
+    list: async () => {
+      const all = await engines.all();
+      await Promise.all(all.map((engine) => engine.loadHistory()));
+      const tasks = all.flatMap((engine) => engine.tasks());
+      return tasks.sort((a, b) => a.createdAt - b.createdAt).map(toTask);
+    },
+    cancel: async (id) => toTask(await (await holderOf(id)).cancel(id)),
+    followUp: async (id, prompt) => toTask(await (await holderOf(id)).followUp(id, prompt)),
+    resume: async (id) => toTask(await (await holderOf(id)).resume(id)),
+    verify: async (ids) => {
+      const { result, checks, culprits } = await (await holderOfAll(ids)).verify(ids);
+      return {
+        result,
+        checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
+        culprits: [...culprits],
+      };
+    },
+    merge: async (ids, options) => {
+      const wishes = parseRequest(mergeSchema, options, 'The options');
+      return { files: (await (await holderOfAll(ids)).merge(ids, wishes)).files };
+    },
+    undoMerge: async (options) => {
+      const engine = await (folderIn(options) === undefined ? lastToMerge(engines) : engineFor(options));
+      return { files: (await engine.undoMerge()).files };
+    },
+    discard: async (id) => (await holderOf(id)).discard(id),
+    restore: async (id) => toTask(await (await holderOf(id)).restore(id)),
+    cleanUp: async () => {
+      const total: Awaited<ReturnType<DeputyApi['cleanUp']>> = { freed: 0, kept: [] };
+      for (const engine of await engines.all()) {
+        const { freed, kept } = await engine.cleanUp();
+        total.freed += freed;
+        total.kept.push(...kept.filter(({ path }) => !total.kept.some((each) => each.path === path)));
+      }
+      return total;
+    },
+    agents: async (options) => {
+      const all = folderIn(options) === undefined ? await engines.all() : [];
+      const asked = all.length > 0 ? all : [await engineFor(options)];
+      const agents = (await Promise.all(asked.map(({ catalog }) => catalog.current()))).flatMap(
+        (registry) => registry.agents,
+      );
+      return [...new Map(agents.map((agent) => [`${agent.id} ${agent.source}`, agent])).values()].map(toAgent);
+    },
+    route: async (request) => {
+      const { prompt, from, requirements } = parseRequest(routeSchema, request, 'The request');
+      const registry = await (await engineFor(request)).catalog.current();
+      const { triggers, candidates } = registry.route({
+        prompt,
+        requirements,
+        from: from === undefined ? registry.lead?.id : requireAgent(registry, from).id,
+        editing: requirements ? (requirements.tools?.includes('write') ?? false) : asksForChange(prompt),
+      });
+      return { triggers, candidates };
+    },
+    plan: async (objective, options) => ({ steps: (await makePlan(await engineFor(options), objective)).steps }),
+    peers: async (options) => structuredClone((await engineFor(options)).peers.list()),
+    send: async (letter) => (await engineFor(letter)).peers.send(letter),
+    invoke: async (letter) => (await engineFor(letter)).peers.invoke(letter),
+    waitForPeer: async (handle, options) => {
+      const { work } = parseRequest(z.object({ work: z.string() }), handle, 'The handle');
+      const engine = (await engines.all()).find(({ peers }) =>
+        peers.list().some(({ messages }) => messages.some((message) => message.work === work)),
+      );
+      if (!engine) throw new DeputyError('unknown-task', `No peer has work "${work}". Invoke one to get a handle.`);
+      return structuredClone(await engine.peers.wait(handle, parseRequest(waitSchema, options, 'The options')));
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { Agent, Requirements, Route } from './agent';
+import type { Event } from './events';
+import type { Peer, PeerHandle, PeerWork, Receipt } from './peer';
+import type { Step, Task, TaskRequest, Verdict } from './task';
+
+/** Names a workspace folder by its path, URI or name. Without it, the first is meant. */
+export interface InFolder {
+  folder?: string;
+}
+
+export interface PeerLetter extends InFolder {
+  agent: string;
+  text: string;
+  from?: string;
+  /** The work that this message continues. */
+  work?: string;
+}
+
+/** What `activate` returns. No call opens a dialog: a refusal rejects with an `Error` that has a `code`. */
+export interface DeputyApi {
+  /** Resolves once accepted, not once finished. */
+  delegate(request: TaskRequest): Promise<Task>;
+  wait(ids?: string[], options?: { timeoutSeconds?: number }): Promise<Task[]>;
+  list(): Promise<Task[]>;
+  cancel(id: string): Promise<Task>;
+  /** Resolves with a new handle. */
+  followUp(id: string, prompt: string): Promise<Task>;
+  resume(id: string): Promise<Task>;
+  verify(ids: string[]): Promise<Verdict>;
+  merge(
+    ids: string[],
+    options?: { commit?: boolean; override?: string; confirmBranch?: boolean },
+  ): Promise<{ files: string[] }>;
+  undoMerge(options?: InFolder): Promise<{ files: string[] }>;
+  discard(id: string): Promise<void>;
+  restore(id: string): Promise<Task>;
+  cleanUp(): Promise<{ freed: number; kept: { path: string; reason: string }[] }>;
+  agents(options?: InFolder): Promise<Agent[]>;
+  route(request: { prompt: string; from?: string; requirements?: Requirements } & InFolder): Promise<Route>;
+  /** Starts nothing. */
+  plan(objective: string, options?: InFolder): Promise<{ steps: Step[] }>;
+  peers(options?: InFolder): Promise<Peer[]>;
+  send(letter: PeerLetter): Promise<Receipt>;
+  invoke(letter: PeerLetter): Promise<PeerHandle>;
+  waitForPeer(handle: PeerHandle, options?: { timeoutSeconds?: number }): Promise<PeerWork>;
+  onDidChangeTask: Event<Task>;
+}

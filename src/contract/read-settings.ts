@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { settingsSchema } from './settings';
+import type { Settings } from './settings';
+
+/** A setting's value in the user's own settings, and in the workspace's. */
+export type Lookup = (key: string) => { user?: unknown; workspace?: unknown };
+
+/** All that a repository may set. Every other setting bears on safety or on cost. */
+const OPEN_TO_WORKSPACE =
+  /^(maxParallel|verify\.commands|worktree\.setup|codingPolicy|agents|(agentSources|delegation|review)\..*|chat\.(enabled|verboseGuidance|guidanceInPrompt))$/;
+
+/** A mistyped restriction must not become the looser default. */
+const WHEN_INVALID: Record<string, unknown> = { sandbox: 'required', codingPolicy: 'direct' };
+
+export function openToWorkspace(key: string): boolean {
+  return OPEN_TO_WORKSPACE.test(key);
+}
+
+/** Each setting's key, without `deputy.`, and its schema. */
+export const SETTINGS: [key: string, schema: z.ZodType][] = Object.entries(settingsSchema.shape).flatMap(
+  ([name, schema]): [string, z.ZodType][] =>
+    schema instanceof z.ZodPrefault
+      ? Object.entries(schema.unwrap().shape).map(([key, inner]) => [`${name}.${key}`, inner])
+      : [[name, schema]],
+);
+
+/** A value that is not valid is reported, and spoils no other. */
+export function readSettings(lookup: Lookup): { settings: Settings; problems: string[] } {
+  const problems: string[] = [];
+  const values: Record<string, unknown> = {};
+  const fromWorkspace = (key: string): boolean => openToWorkspace(key) && lookup(key).workspace !== undefined;
+  for (const [key, schema] of SETTINGS) {
+    let value = lookup(key)[fromWorkspace(key) ? 'workspace' : 'user'] ?? undefined;
+    const issue = schema.safeParse(value).error?.issues[0];
+    if (issue) {
+      value = WHEN_INVALID[key];
+      const where = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : '';
+      const instead = JSON.stringify(schema.parse(value) ?? null);
+      problems.push(`The setting deputy.${key} is not valid${where}, so ${instead} is used. ${issue.message}.`);
+    }
+    const [group = key, name] = key.split('.');
+    values[group] = name ? { ...(values[group] as object), [name]: value } : value;
+  }
+  const settings = {
+    ...settingsSchema.parse(values),
+    fromWorkspace: {
+      checks: fromWorkspace('verify.commands'),
+      setup: fromWorkspace('worktree.setup'),
+      agents: fromWorkspace('agents'),
+      logPath: fromWorkspace('delegation.logPath'),
+      registryPath: fromWorkspace('delegation.registryPath'),
+    },
+  };
+  return { settings, problems };
+}

@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { readSettings } from '../contract/read-settings';
+import type { Settings } from '../contract/settings';
+
+export function saveUserSetting(key: string, value: unknown): Thenable<void> {
+  return vscode.workspace.getConfiguration('deputy').update(key, value, vscode.ConfigurationTarget.Global);
+}
+
+export function saveFolderSetting(folder: string, key: string, value: unknown): Thenable<void> {
+  return vscode.workspace
+    .getConfiguration('deputy', vscode.Uri.file(folder))
+    .update(key, value, vscode.ConfigurationTarget.WorkspaceFolder);
+}
+
+/** Each folder's settings, read once for each change. */
+export class EditorSettings {
+  private readonly known = new Map<string | undefined, Settings>();
+  private readonly reported = new Set<string>();
+
+  constructor(private readonly warn: (problem: string) => void) {}
+
+  of(folder?: string): Settings {
+    const settings = this.known.get(folder) ?? this.read(folder);
+    this.known.set(folder, settings);
+    return settings;
+  }
+
+  forget(): void {
+    this.known.clear();
+  }
+
+  private read(folder: string | undefined): Settings {
+    const stored = vscode.workspace.getConfiguration('deputy', folder ? vscode.Uri.file(folder) : null);
+    const { settings, problems } = readSettings((key) => {
+      const found = stored.inspect(key);
+      return { user: found?.globalValue, workspace: found?.workspaceFolderValue ?? found?.workspaceValue };
+    });
+    for (const problem of problems.filter((each) => !this.reported.has(each))) {
+      this.reported.add(problem);
+      this.warn(problem);
+    }
+    return settings;
+  }
+}

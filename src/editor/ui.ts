@@ -1,0 +1,101 @@
+import * as vscode from 'vscode';
+import { codeOf, DeputyError, messageOf } from '../contract/errors';
+import { count } from '../contract/wording';
+import type { Engine } from '../tasks/engine';
+import type { Engines } from '../tasks/engines';
+import { log } from './log';
+import { unsavedIn } from './resources';
+import { saveUserSetting } from './settings';
+
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/** Notifications and pickers turn `[text](command:…)` into a link and `$(name)` into an icon. */
+export function plain(text: string): string {
+  return text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+/** Shows a message with buttons that run commands. It does not wait for a click. */
+export function notify(
+  level: 'info' | 'warning' | 'error',
+  text: string,
+  buttons: Record<string, () => unknown> = {},
+): void {
+  const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
+  const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
+  Promise.resolve(show(plain(text), ...Object.keys(buttons)))
+    .then((chosen) => chosen && buttons[chosen]?.())
+    .catch(showError);
+}
+
+export function running(id: string, ...args: unknown[]): () => Thenable<unknown> {
+  return () => vscode.commands.executeCommand(id, ...args);
+}
+
+export function showError(error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
+  if (!(error instanceof DeputyError)) {
+    log().error(error instanceof Error ? error : messageOf(error));
+    return notify('error', messageOf(error), { 'Show Log': running('deputy.showLog') });
+  }
+  const models = { 'Connect a Model': running('deputy.connectModel') };
+  notify('error', error.message, codeOf(error) === 'no-model' ? models : {});
+}
+
+/** Registers a command whose refusals the user gets to read. */
+export function command<Args extends unknown[]>(
+  id: string,
+  run: (...args: Args) => unknown,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (...args: Args) => {
+    try {
+      return await run(...args);
+    } catch (error) {
+      return showError(error);
+    }
+  });
+}
+
+/** The folder of this file, or of the active one. It asks only when neither tells. */
+export async function pickEngine(engines: Engines, uri?: vscode.Uri): Promise<Engine | undefined> {
+  const file = uri ?? vscode.window.activeTextEditor?.document.uri;
+  const holder = file && vscode.workspace.getWorkspaceFolder(file);
+  if (holder) return engines.open(holder.uri.fsPath);
+  const all = await engines.all();
+  if (all.length <= 1) return all[0] ?? engines.open();
+  const folder = await vscode.window.showWorkspaceFolderPick({ placeHolder: 'Which folder is this for?' });
+  return folder && engines.open(folder.uri.fsPath);
+}
+
+export async function pickModel(engine: Pick<Engine, 'models'>, title: string): Promise<string | undefined> {
+  const models = await engine.models.list();
+  const connect = { label: '$(plug) Connect a Model…', id: undefined };
+  const items = models.map(({ id, name, vendor }) => ({ label: plain(name), description: plain(vendor), id }));
+  const chosen = await vscode.window.showQuickPick([...items, connect], { title, ignoreFocusOut: true });
+  if (chosen === connect) await vscode.commands.executeCommand('deputy.connectModel');
+  return chosen?.id;
+}
+
+async function settleModel(engine: Engine): Promise<boolean> {
+  if (engine.settings().model || (await engine.models.list()).length <= 1) return true;
+  const id = await pickModel(engine, 'Which model should agents use? You can change it later.');
+  if (id) await saveUserSetting('model', id);
+  return engine.settings().model !== '';
+}
+
+async function offerToSave(engine: Engine): Promise<boolean> {
+  const unsaved = unsavedIn(engine);
+  if (unsaved.length === 0) return true;
+  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
+  const save = { label: `$(save-all) Save ${count(unsaved.length, 'file')} first`, description: plain(names) };
+  const chosen = await vscode.window.showQuickPick([save, { label: '$(file) Use the files as last saved' }], {
+    title: 'Agents see only what is saved',
+    ignoreFocusOut: true,
+  });
+  if (chosen !== save) return chosen !== undefined;
+  return (await Promise.all(unsaved.map((document) => document.save()))).every(Boolean);
+}
+
+/** Settles the model and offers to save editors. False if the user backs out. */
+export async function readyToDelegate(engine: Engine, { modelChosen = false } = {}): Promise<boolean> {
+  return (modelChosen || (await settleModel(engine))) && offerToSave(engine);
+}

@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import type { DeputyApi } from './contract/api';
+import { registerAgents } from './editor/agents/register';
+import { createApi } from './editor/api';
+import { registerChat } from './editor/chat/register';
+import { FileChanges } from './editor/file-changes';
+import { log } from './editor/log';
+import { registerConnectedModels } from './editor/models/connect';
+import { EditorModels } from './editor/models/editor-models';
+import { registerPanel } from './editor/panel/register';
+import { registerPlans } from './editor/planning/register';
+import { registerReviews } from './editor/review/register';
+import { editorServices } from './editor/services';
+import { EditorSettings } from './editor/settings';
+import { notify, running } from './editor/ui';
+import { Engines } from './tasks/engines';
+
+let engines: Engines | undefined;
+
+export function activate(context: vscode.ExtensionContext): DeputyApi {
+  const { workspace } = vscode;
+  const models = new EditorModels();
+  const settings = new EditorSettings((problem) =>
+    notify('warning', problem, { 'Open Settings': running('workbench.action.openSettings', '@ext:deputy.deputy') }),
+  );
+  const services = editorServices(context, settings, models);
+  const opened = (engines = new Engines(services));
+  const files = new FileChanges();
+  const setupChanged = new vscode.EventEmitter<void>();
+  const refresh = (): void => {
+    settings.forget();
+    opened.settingsChanged();
+    setupChanged.fire();
+  };
+  const takeUpWork = (): void => {
+    refresh();
+    void opened.foldersChanged().then(() => opened.openThoseWithWork());
+  };
+
+  context.subscriptions.push(
+    models,
+    files,
+    setupChanged,
+    opened.onDidOpen(() => files.start()),
+    models.onDidChange(() => setupChanged.fire()),
+    workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('deputy') && refresh()),
+    workspace.onDidChangeWorkspaceFolders(takeUpWork),
+    workspace.onDidGrantWorkspaceTrust(takeUpWork),
+    registerPanel(context, { engines: opened, models, files, onDidChangeSetup: setupChanged.event }),
+    registerAgents(opened, files, setupChanged.event),
+    registerReviews(opened),
+    registerPlans(opened, (message) => log().warn(message)),
+    registerChat(context, opened),
+    registerConnectedModels(context),
+  );
+  const api = createApi(context, opened);
+  void opened.openThoseWithWork();
+  return api;
+}
+
+export async function deactivate(): Promise<void> {
+  await engines?.dispose();
+}
