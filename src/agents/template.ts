@@ -1,0 +1,24 @@
+/** A starting file for a new agent. It grants reading alone, so that more is a decision. */
+export function agentTemplate(id: string): string {
+  return `---
+name: ${JSON.stringify(id)}
+description: Say what this agent is for, in the words that a request for it would use.
+capabilities:
+  domains: [] # such as databases or security. Routing weighs these most
+  skills: [] # such as postgres or query_planning
+  tools: [read] # any of read, write, exec, web and delegate
+  limitations: [] # such as no_file_delete or no_web_search
+delegation:
+  enabled: true # it may hand a task over to an agent that suits it better
+  max_retries: 2
+---
+
+# ${id}
+
+Everything below the block above is this agent's instructions. Replace these lines with:
+
+- what it should look at first;
+- the rules of this project that it must keep;
+- what a good report from it holds.
+`;
+}

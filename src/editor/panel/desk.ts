@@ -1,0 +1,109 @@
+import * as vscode from 'vscode';
+import { DeputyError } from '../../contract/errors';
+import type { CommandStep } from '../../contract/settings';
+import { toFolderPath, toRepoPath } from '../../git/paths';
+import type { Desk } from '../../panel/desk';
+import type { EditorAction } from '../../panel/protocol/actions';
+import type { Engine } from '../../tasks/engine';
+import { pathIfWithin, saveAsNoted, uriOf } from '../resources';
+import type { DiffComments } from '../results/diff-comments';
+import { openChanges, openDiff } from '../results/diffs';
+import { saveFolderSetting } from '../settings';
+import { pickModel, readyToDelegate } from '../ui';
+
+type Commands<Kind> = Extract<EditorAction, { kind: Kind; command: string }>['command'];
+
+const { executeCommand } = vscode.commands;
+
+function commandLine(name: Commands<'windowCommand'>, folder: vscode.Uri | undefined): [string, ...unknown[]] {
+  switch (name) {
+    case 'openFolder':
+      return ['workbench.action.files.openFolder'];
+    case 'manageTrust':
+      return ['workbench.trust.manage'];
+    case 'initRepository':
+      return ['git.init', true];
+    case 'sandboxSettings':
+      return ['workbench.action.openSettings', 'deputy.sandbox'];
+    case 'budgetSettings':
+      return ['workbench.action.openSettings', 'deputy.requestBudget'];
+    case 'checkSettings':
+      return ['workbench.action.openWorkspaceSettings', { query: 'deputy.verify.commands' }];
+    case 'reviewChanges':
+      return ['deputy.reviewChanges', folder];
+    default:
+      return [`deputy.${name}`];
+  }
+}
+
+async function showJson(value: unknown): Promise<void> {
+  const content = `${JSON.stringify(value, undefined, 2)}\n`;
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'json', content }));
+}
+
+async function onTask(
+  engine: Engine,
+  comments: DiffComments,
+  name: Commands<'taskCommand'>,
+  id: string,
+): Promise<void> {
+  const task = await engine.task(id);
+  switch (name) {
+    case 'openWorktreeTerminal':
+      return vscode.window.createTerminal({ name: task.name, cwd: await engine.visitWorktree(id) }).show();
+    case 'openWorktreeWindow':
+      return executeCommand('vscode.openFolder', vscode.Uri.file(await engine.visitWorktree(id)), {
+        forceNewWindow: true,
+        noRecentEntry: true,
+      });
+    case 'exportMessages':
+      return showJson(await engine.messages(id));
+    case 'sendComments':
+      return executeCommand('deputy.showTask', (await comments.send(engine, task.id)).id);
+    case 'changeModel': {
+      const model = await pickModel(engine, `The model for ${task.name}, from its next request on`);
+      if (model) await engine.changeModel(id, model);
+    }
+  }
+}
+
+const asTyped = (steps: CommandStep[]): (string | CommandStep)[] =>
+  steps.map((step) => (step.cwd || step.when || step.timeoutSeconds ? step : step.command));
+
+export function editorDesk(
+  comments: DiffComments,
+  events: Pick<Desk, 'onDidChangeSetup' | 'onDidChangeFiles'>,
+): Desk {
+  return {
+    ...events,
+    readyToDelegate,
+    trusted: () => vscode.workspace.isTrusted,
+    saveFiles: saveAsNoted,
+    comments: (task) => comments.count(task),
+    offerStep: async (plan, step) => executeCommand('deputy.offerStep', plan, step),
+    exportFindings: async (source) => executeCommand('deputy.exportFindings', source),
+    activeFile: (engine) => {
+      const uri = vscode.window.activeTextEditor?.document.uri;
+      return uri && pathIfWithin(engine, uri);
+    },
+    openFile: async (engine, path, line = 1) => {
+      // A model may have written the path, and toRepoPath refuses one that leaves the repository.
+      const { prefix } = engine.repository;
+      const at = new vscode.Position(Math.max(0, line - 1), 0);
+      const uri = uriOf(engine, toFolderPath(prefix, toRepoPath(prefix, path)));
+      await executeCommand('vscode.open', uri, { selection: new vscode.Range(at, at) });
+    },
+    saveCommands: async ({ folder }, { checks, setup }) => {
+      if (setup.length > 0) await saveFolderSetting(folder, 'worktree.setup', asTyped(setup));
+      await saveFolderSetting(folder, 'verify.commands', asTyped(checks));
+    },
+    perform: async (action, engine) => {
+      if (action.kind === 'windowCommand') {
+        await executeCommand(...commandLine(action.command, engine && vscode.Uri.file(engine.folder)));
+      } else if (!engine) throw new DeputyError('no-repository', 'Open a folder in a git repository first.');
+      else if (action.kind === 'openDiff') await openDiff(engine, action.id, action.path);
+      else if (action.kind === 'openChanges') await openChanges(engine, action.ids);
+      else await onTask(engine, comments, action.command, action.id);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import type { Models } from '../../child/model';
+import { DeputyError } from '../../contract/errors';
+import { Boards } from '../../panel/boards';
+import type { Engines } from '../../tasks/engines';
+import type { FileChanges } from '../file-changes';
+import { log } from '../log';
+import { DiffComments } from '../results/diff-comments';
+import { registerResultFiles } from '../results/result-files';
+import { checkSetup } from '../tasks/check-setup';
+import { delegateCommand } from '../tasks/delegate';
+import { Palette } from '../tasks/palette';
+import { registerTaskCommands } from '../tasks/task-commands';
+import { registerWindowCommands } from '../tasks/window-commands';
+import { command } from '../ui';
+import { drawAttention } from './attention';
+import { editorDesk } from './desk';
+import { PanelView, VIEW_ID } from './view';
+
+interface Parts {
+  engines: Engines;
+  models: Models;
+  files: FileChanges;
+  onDidChangeSetup: vscode.Event<void>;
+}
+
+/** `target` is a task's id or name, `{ group }` for a plan or a review, or absent for the list. */
+async function showTask(engines: Engines, panel: PanelView, target: unknown): Promise<void> {
+  if (typeof target === 'string') {
+    const engine = await engines.forTask(target);
+    return panel.show(engine.folder, { kind: 'task', id: (await engine.task(target)).id });
+  }
+  const { group: id } = Object(target) as { group?: string };
+  if (id === undefined) {
+    const busy = engines.opened().find((engine) => engine.unsettled().length > 0);
+    return busy ? panel.show(busy.folder, { kind: 'list' }) : panel.reveal();
+  }
+  const engine = (await engines.all()).find((each) => each.groups().some((group) => group.id === id));
+  if (!engine) throw new DeputyError('unknown-task', `There is no plan or review "${id}".`);
+  return panel.show(engine.folder, { kind: 'group', id });
+}
+
+function onDidChangeDirtiness(listener: () => void): vscode.Disposable {
+  const dirty = new WeakSet<vscode.TextDocument>();
+  return vscode.Disposable.from(
+    vscode.workspace.onDidCloseTextDocument((document) => dirty.delete(document) && listener()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.isDirty === dirty.has(document)) return;
+      dirty[document.isDirty ? 'add' : 'delete'](document);
+      listener();
+    }),
+  );
+}
+
+/** The panel, and the commands that do from the palette what its buttons do. */
+export function registerPanel(
+  context: vscode.ExtensionContext,
+  { engines, models, files, onDidChangeSetup }: Parts,
+): vscode.Disposable {
+  const filesChanged = new vscode.EventEmitter<void>();
+  const boards = new Boards(engines);
+  const comments = new DiffComments(context.workspaceState);
+  const desk = editorDesk(comments, { onDidChangeSetup, onDidChangeFiles: filesChanged.event });
+  const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
+  const panel = new PanelView(assets, { engines, boards, desk, log: (message) => log().warn(message) });
+  const palette = new Palette(engines, desk, panel);
+  return vscode.Disposable.from(
+    filesChanged,
+    boards,
+    comments,
+    files.onDidChange(() => filesChanged.fire()),
+    comments.onDidChange(() => filesChanged.fire()),
+    onDidChangeDirtiness(() => filesChanged.fire()),
+    vscode.window.registerWebviewViewProvider(VIEW_ID, panel, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    drawAttention(engines, boards, panel),
+    registerResultFiles(engines),
+    registerTaskCommands(palette, comments),
+    registerWindowCommands(palette, models),
+    command('deputy.delegate', delegateCommand(palette)),
+    command('deputy.checkSetup', () => checkSetup(palette)),
+    command('deputy.showTask', (target: unknown) => showTask(engines, panel, target)),
+  );
+}

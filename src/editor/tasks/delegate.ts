@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import { chooseModel } from '../../child/choose-model';
+import type { Task } from '../../contract/task';
+import { label } from '../../contract/wording';
+import { delegateDraft, previewDraft } from '../../panel/actions/compose';
+import type { Engine } from '../../tasks/engine';
+import { toTask } from '../../tasks/record';
+import { pathOf, urisAmong } from '../resources';
+import { pickEngine, plain, readyToDelegate } from '../ui';
+import type { Palette } from './palette';
+import { pickScope } from './pick-scope';
+import type { ScopeChoice } from './pick-scope';
+
+const STARTED_NOTE_MS = 5_000;
+
+/** The best agent comes first, with the reason. Choosing it leaves the task routed. */
+async function pickAgent(
+  engine: Engine,
+  prompt: string,
+  choice: ScopeChoice,
+): Promise<{ agent?: string } | undefined> {
+  const [best, { agents }] = await Promise.all([
+    previewDraft(engine, { prompt, ...choice }),
+    engine.catalog.current(),
+  ]);
+  const others = agents
+    .filter(({ id, broken, tools }) => id !== best.agent && !broken && (!choice.scope || tools.includes('write')))
+    .map(({ id, description }) => ({ agent: id, label: plain(id), description: plain(label(description)) }));
+  const first = { agent: undefined, label: plain(best.agent), description: 'Suggested', detail: plain(best.why) };
+  return vscode.window.showQuickPick([first, ...others], {
+    title: 'Delegate Task: which agent? (3/3)',
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
+}
+
+/** "Delegate Task". From a menu, the chosen files are the scope that it proposes. */
+export function delegateCommand({ engines, desk, panel }: Palette): (...args: unknown[]) => Promise<Task | undefined> {
+  // Backing out, or a refusal, does not cost the user what they typed.
+  let unsent = '';
+  return async (...args) => {
+    const uris = urisAmong(args);
+    const engine = await pickEngine(engines, uris[0]);
+    if (!engine) return undefined;
+    await chooseModel(engine.models, {});
+    // Listing the files while the user types makes the next step instant.
+    engine.files().catch(() => undefined);
+    const prompt = await vscode.window.showInputBox({
+      title: 'Delegate Task (1/3)',
+      prompt: 'What should the agent do? It knows only this and your files.',
+      value: typeof args[0] === 'string' ? args[0] : unsent,
+      ignoreFocusOut: true,
+    });
+    if (!prompt?.trim()) return undefined;
+    unsent = prompt;
+
+    const clicked = uris.map((uri) => pathOf(engine, uri) || '**').join(', ') || undefined;
+    const proposed = await previewDraft(engine, { prompt, scope: clicked, after: [] }, desk.activeFile(engine));
+    const choice = await pickScope(engine, prompt, proposed);
+    const chosen = choice && (await pickAgent(engine, prompt, choice));
+    if (!chosen || !(await readyToDelegate(engine))) return undefined;
+
+    const task = await delegateDraft(engine, { prompt, ...choice, agent: chosen.agent, allowExternal: false });
+    unsent = '';
+    vscode.window.setStatusBarMessage(`Delegated as ${task.name}`, STARTED_NOTE_MS);
+    await panel.show(engine.folder, { kind: 'list' }, { preserveFocus: true });
+    return toTask(task);
+  };
+}
