@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 const layers = [
   'editor',
   'panel',
+  'api',
   'chat',
   'planning',
   'review',

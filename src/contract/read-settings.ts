@@ -30,7 +30,7 @@ export function readSettings(lookup: Lookup): { settings: Settings; problems: st
   const values: Record<string, unknown> = {};
   const fromWorkspace = (key: string): boolean => openToWorkspace(key) && lookup(key).workspace !== undefined;
   for (const [key, schema] of SETTINGS) {
-    let value = lookup(key)[fromWorkspace(key) ? 'workspace' : 'user'] ?? undefined;
+    let value: unknown = lookup(key)[fromWorkspace(key) ? 'workspace' : 'user'] ?? undefined;
     const issue = schema.safeParse(value).error?.issues[0];
     if (issue) {
       value = WHEN_INVALID[key];

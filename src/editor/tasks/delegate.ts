@@ -26,7 +26,7 @@ async function pickAgent(
   const others = agents
     .filter(({ id, broken, tools }) => id !== best.agent && !broken && (!choice.scope || tools.includes('write')))
     .map(({ id, description }) => ({ agent: id, label: plain(id), description: plain(label(description)) }));
-  const first = { agent: undefined, label: plain(best.agent), description: 'Suggested', detail: plain(best.why) };
+  const first = { agent: undefined, label: plain(best.agent ?? ''), description: 'Suggested', detail: plain(best.why) };
   return vscode.window.showQuickPick([first, ...others], {
     title: 'Delegate Task: which agent? (3/3)',
     matchOnDescription: true,
