@@ -1,0 +1,34 @@
+// Runs every stage even after one fails, so that one run tells all that is wrong.
+import { stripVTControlCharacters } from 'node:util';
+import { execa } from 'execa';
+import { projectRoot } from '../esbuild.mjs';
+import { requireBrowser, requireCodeServer } from './editors/programs.mjs';
+
+requireBrowser();
+await requireCodeServer();
+
+const total = { passed: 0, failed: 0 };
+const broken = [];
+
+async function stage(name) {
+  console.log(`\n== ${name}`);
+  const shown = ['pipe', 'inherit'];
+  const { failed, stdout } = await execa('npm', ['run', '-s', name], {
+    cwd: projectRoot,
+    stdout: shown,
+    stderr: 'inherit',
+    reject: false,
+  });
+  const summary = stripVTControlCharacters(stdout).match(/^(\s+Tests|host:) .*$/gm)?.at(-1) ?? '';
+  const counted = (word) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+  total.passed += counted('passed');
+  total.failed += Math.max(counted('failed'), Number(failed));
+  if (failed) broken.push(name);
+}
+
+await Promise.all(['lint', 'typecheck'].map(stage));
+for (const name of ['test:engine', 'test:host', 'test:ui']) await stage(name);
+
+if (broken.length > 0) console.error(`\nThese stages failed: ${broken.join(', ')}`);
+console.log(`\n${total.passed} passed, ${total.failed} failed`);
+process.exitCode = broken.length > 0 ? 1 : 0;
