@@ -1,0 +1,47 @@
+import { expect } from 'vitest';
+import type { Frame, Locator } from 'playwright-core';
+import type { Editor } from './harness';
+
+export const button = (within: Frame | Locator, name: string | RegExp) =>
+  within.getByRole('button', { name, exact: true }).first();
+
+export const row = (within: Frame | Locator, text: string | RegExp) =>
+  within.locator('.row').filter({ hasText: text }).first();
+
+export const section = (panel: Frame, name: string) => panel.getByRole('region', { name, exact: true });
+
+export const see = (within: Frame | Locator, text: string | RegExp) =>
+  within.getByText(text).filter({ visible: true }).first().waitFor();
+
+export async function toList(panel: Frame) {
+  const composer = panel.locator('.composer');
+  const back = button(panel, /^Back/);
+  for (await composer.or(back).waitFor(); !(await composer.isVisible()); await composer.or(back).waitFor()) {
+    await back.click();
+  }
+}
+
+/** "Delegate Task", from the palette. It takes the proposed scope unless given one, and the suggested agent. */
+export async function delegate(editor: Editor, prompt: string, scope?: string) {
+  await editor.command('Deputy: Delegate Task');
+  await editor.answer(/What should the agent do/, prompt);
+  await see(editor.quickInput, /what may it change/);
+  const input = editor.quickInput.locator('.quick-input-box input');
+  if (scope !== undefined) await input.fill(scope);
+  await input.press('Enter');
+  await editor.pick('Suggested');
+}
+
+/** Keeps a screenshot of the panel in a dark and a light theme, and requires that it is usable in each. */
+export async function inspect(editor: Editor, name: string) {
+  for (const theme of ['light', 'dark'] as const) {
+    await editor.theme(theme);
+    await editor.screenshot(`${name}-${theme}`, 'side-bar');
+    expect(await editor.accessibilityProblems(), `${name}, ${theme}`).toEqual([]);
+  }
+  const panel = await editor.panel();
+  const overflow = await panel.evaluate(() =>
+    [document.body, ...document.querySelectorAll('.scroller')].map((each) => each.scrollWidth - each.clientWidth),
+  );
+  expect(Math.max(...overflow), `${name} scrolls sideways`).toBe(0);
+}
