@@ -47,7 +47,7 @@ const extensions = [
   await stageCompanion(companions.demo, join(home, 'demo-model')),
 ];
 const workspace = own ?? (await copySample(root));
-if (!own) console.log('The sample\'s README.md lists what to ask the demo model, which is scripted.');
+if (!own) console.log("The sample's README.md lists what to ask the demo model, which is scripted.");
 
 if (codeServer) await inCodeServer(codeServer, profile, workspace, Boolean(own));
 else await onDesktop(desktop ?? (await downloadDesktop()), profile, extensions, workspace);

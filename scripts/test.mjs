@@ -19,7 +19,10 @@ async function stage(name) {
     stderr: 'inherit',
     reject: false,
   });
-  const summary = stripVTControlCharacters(stdout).match(/^(\s+Tests|host:) .*$/gm)?.at(-1) ?? '';
+  const summary =
+    stripVTControlCharacters(stdout)
+      .match(/^(\s+Tests|host:) .*$/gm)
+      ?.at(-1) ?? '';
   const counted = (word) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
   total.passed += counted('passed');
   total.failed += Math.max(counted('failed'), Number(failed));

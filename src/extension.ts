@@ -21,7 +21,9 @@ export function activate(context: vscode.ExtensionContext): DeputyApi {
   const { workspace } = vscode;
   const models = new EditorModels();
   const settings = new EditorSettings((problem) =>
-    notify('warning', problem, { 'Open Settings': running('workbench.action.openSettings', '@ext:deputy.deputy') }),
+    notify('warning', problem, {
+      'Open Settings': running('workbench.action.openSettings', '@ext:deputy.deputy'),
+    }),
   );
   const services = editorServices(context, settings, models);
   const opened = (engines = new Engines(services));

@@ -92,7 +92,9 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       const agents = (await Promise.all(asked.map(({ catalog }) => catalog.current()))).flatMap(
         (registry) => registry.agents,
       );
-      return [...new Map(agents.map((agent) => [`${agent.id} ${agent.source}`, agent])).values()].map(toAgent);
+      return [...new Map(agents.map((agent) => [`${agent.id} ${agent.source}`, agent])).values()].map(
+        toAgent,
+      );
     },
     route: async (request) => {
       const { prompt, from, requirements } = parseRequest(routeSchema, request, 'The request');
@@ -105,7 +107,9 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       });
       return { triggers, candidates };
     },
-    plan: async (objective, options) => ({ steps: (await makePlan(await engineFor(options), objective)).steps }),
+    plan: async (objective, options) => ({
+      steps: (await makePlan(await engineFor(options), objective)).steps,
+    }),
     peers: async (options) => structuredClone((await engineFor(options)).peers.list()),
     send: async (letter) => (await engineFor(letter)).peers.send(letter),
     invoke: async (letter) => (await engineFor(letter)).peers.invoke(letter),
@@ -114,8 +118,11 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       const engine = (await engines.all()).find(({ peers }) =>
         peers.list().some(({ messages }) => messages.some((message) => message.work === work)),
       );
-      if (!engine) throw new DeputyError('unknown-task', `No peer has work "${work}". Invoke one to get a handle.`);
-      return structuredClone(await engine.peers.wait(handle, parseRequest(waitSchema, options, 'The options')));
+      if (!engine)
+        throw new DeputyError('unknown-task', `No peer has work "${work}". Invoke one to get a handle.`);
+      return structuredClone(
+        await engine.peers.wait(handle, parseRequest(waitSchema, options, 'The options')),
+      );
     },
   };
 }

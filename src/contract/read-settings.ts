@@ -36,7 +36,9 @@ export function readSettings(lookup: Lookup): { settings: Settings; problems: st
       value = WHEN_INVALID[key];
       const where = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : '';
       const instead = JSON.stringify(schema.parse(value) ?? null);
-      problems.push(`The setting deputy.${key} is not valid${where}, so ${instead} is used. ${issue.message}.`);
+      problems.push(
+        `The setting deputy.${key} is not valid${where}, so ${instead} is used. ${issue.message}.`,
+      );
     }
     const [group = key, name] = key.split('.');
     values[group] = name ? { ...(values[group] as object), [name]: value } : value;

@@ -32,7 +32,10 @@ export function editorServices(
           .map(({ uri }) => uri),
       ),
     openPaths: () =>
-      onDisk([...workspace.textDocuments.map(({ uri }) => uri), ...window.terminals.flatMap(terminalFolders)]),
+      onDisk([
+        ...workspace.textDocuments.map(({ uri }) => uri),
+        ...window.terminals.flatMap(terminalFolders),
+      ]),
     userDir: context.globalStorageUri.fsPath,
     assets: context.asAbsolutePath('dist'),
     log: (message) => log().info(message),

@@ -69,7 +69,11 @@ export async function pickEngine(engines: Engines, uri?: vscode.Uri): Promise<En
 export async function pickModel(engine: Pick<Engine, 'models'>, title: string): Promise<string | undefined> {
   const models = await engine.models.list();
   const connect = { label: '$(plug) Connect a Model…', id: undefined };
-  const items = models.map(({ id, name, vendor }) => ({ label: plain(name), description: plain(vendor), id }));
+  const items = models.map(({ id, name, vendor }) => ({
+    label: plain(name),
+    description: plain(vendor),
+    id,
+  }));
   const chosen = await vscode.window.showQuickPick([...items, connect], { title, ignoreFocusOut: true });
   if (chosen === connect) await vscode.commands.executeCommand('deputy.connectModel');
   return chosen?.id;
@@ -86,7 +90,10 @@ async function offerToSave(engine: Engine): Promise<boolean> {
   const unsaved = unsavedIn(engine);
   if (unsaved.length === 0) return true;
   const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
-  const save = { label: `$(save-all) Save ${count(unsaved.length, 'file')} first`, description: plain(names) };
+  const save = {
+    label: `$(save-all) Save ${count(unsaved.length, 'file')} first`,
+    description: plain(names),
+  };
   const chosen = await vscode.window.showQuickPick([save, { label: '$(file) Use the files as last saved' }], {
     title: 'Agents see only what is saved',
     ignoreFocusOut: true,

@@ -51,7 +51,10 @@ test('the packaged extension takes the sample from three requests to a verified 
   await button(panel, /^(Verify and )?Merge$/).click();
   await see(panel, 'Merged 2 files');
   expect(repository.read('src/cart.js')).toBe(cart.replace('line.price', 'line.price * line.quantity'));
-  expect(repository.git('diff', '--name-only').trim().split('\n')).toEqual(['src/cart.js', 'test/cart.test.js']);
+  expect(repository.git('diff', '--name-only').trim().split('\n')).toEqual([
+    'src/cart.js',
+    'test/cart.test.js',
+  ]);
   await toList(panel);
   await editor.screenshot('window');
 

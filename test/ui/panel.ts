@@ -41,7 +41,9 @@ export async function inspect(editor: Editor, name: string) {
   }
   const panel = await editor.panel();
   const overflow = await panel.evaluate(() =>
-    [document.body, ...document.querySelectorAll('.scroller')].map((each) => each.scrollWidth - each.clientWidth),
+    [document.body, ...document.querySelectorAll('.scroller')].map(
+      (each) => each.scrollWidth - each.clientWidth,
+    ),
   );
   expect(Math.max(...overflow), `${name} scrolls sideways`).toBe(0);
 }

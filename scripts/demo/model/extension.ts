@@ -22,7 +22,8 @@ const model: Model = {
       await sleep(WORD_MS, undefined, { signal });
       yield { kind: 'text', text };
     }
-    for (const [name, input] of turn.calls) yield { kind: 'tool-call', callId: `demo-${++calls}`, name, input };
+    for (const [name, input] of turn.calls)
+      yield { kind: 'tool-call', callId: `demo-${++calls}`, name, input };
   },
 };
 

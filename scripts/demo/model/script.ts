@@ -14,14 +14,20 @@ const ending = (status: string, summary: string, more: object = {}): Turn => ({
 function review(assignment: string): Turn[] {
   const findings = BUGS.filter(({ path, quote }) => assignment.includes(path) && assignment.includes(quote));
   if (findings.length === 0) return [ending('partial', SCRIPTED)];
-  return [ending('success', 'This scripted review knows the bugs of the sample, and lists those here.', { findings })];
+  return [
+    ending('success', 'This scripted review knows the bugs of the sample, and lists those here.', {
+      findings,
+    }),
+  ];
 }
 
 function turnsFor(opening: string, latest: string, tools: string[]): Turn[] {
   const task = opening.slice(opening.lastIndexOf('# Task: '));
   const edits = tools.includes('edit_file');
   if (latest !== opening) {
-    return /checks failed/.test(latest) && /rounding/i.test(task) ? ROUNDING_AGAIN : [ending('partial', SCRIPTED)];
+    return /checks failed/.test(latest) && /rounding/i.test(task)
+      ? ROUNDING_AGAIN
+      : [ending('partial', SCRIPTED)];
   }
   if (/^# Task: Review/.test(task)) return review(opening);
   if (edits && /quantit/i.test(task) && task.includes('cart.js')) return TOTAL;
@@ -38,7 +44,9 @@ export function nextTurn({ messages, tools }: ModelRequest): Turn {
   const [opening, latest] = [prompts[0]?.text ?? '', prompts.at(-1)];
   if (names.includes('submit_plan')) {
     const known = /stock.*total.*rounding/is.test(opening.slice(opening.lastIndexOf('The objective:')));
-    const steps = known ? PLAN : [{ id: 'scripted', description: 'This model is scripted', route: 'direct', prompt: SCRIPTED }];
+    const steps = known
+      ? PLAN
+      : [{ id: 'scripted', description: 'This model is scripted', route: 'direct', prompt: SCRIPTED }];
     return { says: 'Planning.', calls: [['submit_plan', { steps }]] };
   }
   if (!latest || !names.includes('report')) return { says: SCRIPTED, calls: [] };

@@ -85,7 +85,12 @@ export const ROUNDING_AGAIN: Turn[] = [
     says: "The check is right: I rounded to whole pounds. It should be whole pence, in the customer's favour.",
     calls: [
       edit(DISCOUNT.path, TO_POUNDS, 'return Math.floor(price - (price * percent) / 100);'),
-      addTest('test/discount.test.js', 'takes a percentage off', 'gives whole pence', 'assert.equal(discounted(95, 10), 85)'),
+      addTest(
+        'test/discount.test.js',
+        'takes a percentage off',
+        'gives whole pence',
+        'assert.equal(discounted(95, 10), 85)',
+      ),
     ],
     expects: EDITED,
   },

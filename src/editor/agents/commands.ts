@@ -17,9 +17,12 @@ export async function newAgent(engines: Engines): Promise<void> {
     prompt: 'Its name. The file will be agents/<name>/AGENT.md.',
     placeHolder: 'db-specialist',
     validateInput: (typed) => {
-      if (!/^[\p{L}\d][\p{L}\d_-]{0,63}$/u.test(idFor(typed))) return 'Use up to 64 letters, digits and hyphens.';
+      if (!/^[\p{L}\d][\p{L}\d_-]{0,63}$/u.test(idFor(typed)))
+        return 'Use up to 64 letters, digits and hyphens.';
       const taken = (registry.get(typed)?.source ?? 'built-in') !== 'built-in';
-      return taken || existsSync(uriOf(engine, pathFor(typed)).fsPath) ? 'That agent already exists.' : undefined;
+      return taken || existsSync(uriOf(engine, pathFor(typed)).fsPath)
+        ? 'That agent already exists.'
+        : undefined;
     },
   });
   if (!name) return;

@@ -27,9 +27,16 @@ export class AgentProblems implements vscode.Disposable {
   }
 }
 
-function entryFor(engine: Engine, { file, line, message, severity }: Problem): [vscode.Uri, vscode.Diagnostic[]] {
+function entryFor(
+  engine: Engine,
+  { file, line, message, severity }: Problem,
+): [vscode.Uri, vscode.Diagnostic[]] {
   const row = Math.max(0, line - 1);
-  const diagnostic = new vscode.Diagnostic(new vscode.Range(row, 0, row, END_OF_LINE), message, SEVERITIES[severity]);
+  const diagnostic = new vscode.Diagnostic(
+    new vscode.Range(row, 0, row, END_OF_LINE),
+    message,
+    SEVERITIES[severity],
+  );
   diagnostic.source = 'Deputy';
   const inUserSettings = file === 'settings' && !engine.settings().fromWorkspace.agents;
   const uri = inUserSettings

@@ -18,7 +18,8 @@ const MOST_LOOKED_AT = 100;
 
 /** A folder that is moved in arrives as one event, whatever it holds. */
 async function mayDefineAgents(engine: Engine, { uri, created }: FileEvent): Promise<boolean> {
-  if (AGENT_FILE.test(uri.path) || uri.path.endsWith('/.gitignore') || engine.catalog.restsOn(uri.fsPath)) return true;
+  if (AGENT_FILE.test(uri.path) || uri.path.endsWith('/.gitignore') || engine.catalog.restsOn(uri.fsPath))
+    return true;
   return created && ((await stat(uri.fsPath).catch(() => undefined))?.isDirectory() ?? false);
 }
 

@@ -30,7 +30,10 @@ function factsOf(engine: Engine, agent: AgentDefinition): Node[] {
   return [
     ...agent.problems.flatMap((problem) => fact('warning', 'Problem', [problem])),
     ...fact('info', 'About', [agent.description]),
-    ...fact('file', 'Source', [agent.source]).map((node) => ({ ...node, command: opener(engine, agent.source) })),
+    ...fact('file', 'Source', [agent.source]).map((node) => ({
+      ...node,
+      command: opener(engine, agent.source),
+    })),
     ...fact('tools', 'Tools', tools.length > 0 ? tools : ['none']),
     ...fact('circle-slash', 'Without', agent.removedTools),
     ...fact('terminal', 'Only these commands', agent.commandPatterns ?? []),
@@ -43,7 +46,11 @@ function factsOf(engine: Engine, agent: AgentDefinition): Node[] {
     ]),
     ...fact('unlock', 'Not enforced', unenforced),
     ...fact('tag', 'Domains and skills', [...agent.domains, ...agent.skills]),
-    ...fact('arrow-right', 'Hands over to', delegation.enabled ? (delegation.allowedTargets ?? []) : ['nobody']),
+    ...fact(
+      'arrow-right',
+      'Hands over to',
+      delegation.enabled ? (delegation.allowedTargets ?? []) : ['nobody'],
+    ),
     ...fact('sparkle', 'Model', agent.models),
   ];
 }
@@ -57,14 +64,19 @@ async function agentsOf(engine: Engine): Promise<Node[]> {
       label: plain(agent.id),
       description: plain(`${agent.tools.join(', ') || 'no tools'} · ${agent.source}`),
       tooltip: label(agent.description),
-      iconPath: new vscode.ThemeIcon(agent.broken ? 'error' : agent.problems.length > 0 ? 'warning' : 'hubot'),
+      iconPath: new vscode.ThemeIcon(
+        agent.broken ? 'error' : agent.problems.length > 0 ? 'warning' : 'hubot',
+      ),
       collapsibleState: Collapsed,
       children: () => factsOf(engine, agent),
     }));
 }
 
 /** The Agents view: each agent's source, effective tools and limits. */
-export function agentTree(engines: Engines, onDidChangeTreeData: vscode.Event<void>): vscode.TreeDataProvider<Node> {
+export function agentTree(
+  engines: Engines,
+  onDidChangeTreeData: vscode.Event<void>,
+): vscode.TreeDataProvider<Node> {
   return {
     onDidChangeTreeData,
     getTreeItem: (node) => node,

@@ -15,7 +15,10 @@ type Commands<Kind> = Extract<EditorAction, { kind: Kind; command: string }>['co
 
 const { executeCommand } = vscode.commands;
 
-function commandLine(name: Commands<'windowCommand'>, folder: vscode.Uri | undefined): [string, ...unknown[]] {
+function commandLine(
+  name: Commands<'windowCommand'>,
+  folder: vscode.Uri | undefined,
+): [string, ...unknown[]] {
   switch (name) {
     case 'openFolder':
       return ['workbench.action.files.openFolder'];
@@ -38,7 +41,9 @@ function commandLine(name: Commands<'windowCommand'>, folder: vscode.Uri | undef
 
 async function showJson(value: unknown): Promise<void> {
   const content = `${JSON.stringify(value, undefined, 2)}\n`;
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'json', content }));
+  await vscode.window.showTextDocument(
+    await vscode.workspace.openTextDocument({ language: 'json', content }),
+  );
 }
 
 async function onTask(

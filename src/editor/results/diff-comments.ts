@@ -58,7 +58,10 @@ export class DiffComments implements vscode.Disposable {
   async send(engine: Engine, id: string): Promise<TaskRecord> {
     const comments = this.on(id);
     if (comments.length === 0) {
-      throw new DeputyError('invalid-request', "There are no comments to send. Add them in the result's diff.");
+      throw new DeputyError(
+        'invalid-request',
+        "There are no comments to send. Add them in the result's diff.",
+      );
     }
     const parts = await Promise.all(comments.map(([{ uri }, remark]) => describe(engine, uri, remark)));
     const prompt = ['The user left these comments on your changes. Deal with each.', ...parts].join('\n\n');

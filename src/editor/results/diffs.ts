@@ -16,7 +16,8 @@ interface Diff {
 }
 
 function diffsOf({ folder }: Engine, { id, name, base, result, place, expired }: TaskRecord): Diff[] {
-  if (expired) throw new DeputyError('invalid-request', `The result of ${name} is too old, and is no longer kept.`);
+  if (expired)
+    throw new DeputyError('invalid-request', `The result of ${name} is too old, and is no longer kept.`);
   if (!base || !result) return [];
   return result.changes.map(({ path, kind }) => ({
     path: toFolderPath(place.prefix, path),

@@ -19,7 +19,12 @@ interface Line {
 
 function fromNote({ text, detail, items = [], offers }: Note): Line {
   const advice = offers?.[0] && `Select for "${offers[0].label}".`;
-  return { fine: false, text, detail: [detail, items.join(', '), advice].filter(Boolean).join(' '), action: offers?.[0]?.action };
+  return {
+    fine: false,
+    text,
+    detail: [detail, items.join(', '), advice].filter(Boolean).join(' '),
+    action: offers?.[0]?.action,
+  };
 }
 
 async function linesFor(engine: Engine): Promise<Line[]> {
@@ -37,7 +42,9 @@ async function linesFor(engine: Engine): Promise<Line[]> {
   const asking = { ask: 'need your approval', run: 'run unasked', decline: 'are declined' }[approvals];
   return [
     { fine: true, text: `Repository: ${engine.repository.root}`, detail: git.stdout.trim() },
-    modelNote ? fromNote(modelNote) : { fine: true, text: `Model: ${modelName}`, action: inWindow('changeModel') },
+    modelNote
+      ? fromNote(modelNote)
+      : { fine: true, text: `Model: ${modelName}`, action: inWindow('changeModel') },
     checksNote
       ? fromNote(checksNote)
       : {

@@ -24,9 +24,16 @@ async function pickAgent(
     engine.catalog.current(),
   ]);
   const others = agents
-    .filter(({ id, broken, tools }) => id !== best.agent && !broken && (!choice.scope || tools.includes('write')))
+    .filter(
+      ({ id, broken, tools }) => id !== best.agent && !broken && (!choice.scope || tools.includes('write')),
+    )
     .map(({ id, description }) => ({ agent: id, label: plain(id), description: plain(label(description)) }));
-  const first = { agent: undefined, label: plain(best.agent ?? ''), description: 'Suggested', detail: plain(best.why) };
+  const first = {
+    agent: undefined,
+    label: plain(best.agent ?? ''),
+    description: 'Suggested',
+    detail: plain(best.why),
+  };
   return vscode.window.showQuickPick([first, ...others], {
     title: 'Delegate Task: which agent? (3/3)',
     matchOnDescription: true,
@@ -35,7 +42,11 @@ async function pickAgent(
 }
 
 /** "Delegate Task". From a menu, the chosen files are the scope that it proposes. */
-export function delegateCommand({ engines, desk, panel }: Palette): (...args: unknown[]) => Promise<Task | undefined> {
+export function delegateCommand({
+  engines,
+  desk,
+  panel,
+}: Palette): (...args: unknown[]) => Promise<Task | undefined> {
   // Backing out, or a refusal, does not cost the user what they typed.
   let unsent = '';
   return async (...args) => {
@@ -55,12 +66,21 @@ export function delegateCommand({ engines, desk, panel }: Palette): (...args: un
     unsent = prompt;
 
     const clicked = uris.map((uri) => pathOf(engine, uri) || '**').join(', ') || undefined;
-    const proposed = await previewDraft(engine, { prompt, scope: clicked, after: [] }, desk.activeFile(engine));
+    const proposed = await previewDraft(
+      engine,
+      { prompt, scope: clicked, after: [] },
+      desk.activeFile(engine),
+    );
     const choice = await pickScope(engine, prompt, proposed);
     const chosen = choice && (await pickAgent(engine, prompt, choice));
     if (!chosen || !(await readyToDelegate(engine))) return undefined;
 
-    const task = await delegateDraft(engine, { prompt, ...choice, agent: chosen.agent, allowExternal: false });
+    const task = await delegateDraft(engine, {
+      prompt,
+      ...choice,
+      agent: chosen.agent,
+      allowExternal: false,
+    });
     unsent = '';
     vscode.window.setStatusBarMessage(`Delegated as ${task.name}`, STARTED_NOTE_MS);
     await panel.show(engine.folder, { kind: 'list' }, { preserveFocus: true });

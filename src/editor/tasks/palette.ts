@@ -39,8 +39,14 @@ export class Palette {
     if (page) await this.panel.show(engine.folder, page);
     if (!note) return;
     const level = note.tone === 'bad' ? 'error' : note.tone === 'warning' ? 'warning' : 'info';
-    const buttons = (note.offers ?? []).map((offer) => [offer.label, () => this.act(engine, offer.action)] as const);
-    notify(level, [note.text, note.detail ?? [], note.items ?? []].flat().join(' '), Object.fromEntries(buttons));
+    const buttons = (note.offers ?? []).map(
+      (offer) => [offer.label, () => this.act(engine, offer.action)] as const,
+    );
+    notify(
+      level,
+      [note.text, note.detail ?? [], note.items ?? []].flat().join(' '),
+      Object.fromEntries(buttons),
+    );
   }
 
   /** `named` is the command's argument: an id, a name or a list of them. Without it, the user is asked. */
@@ -58,7 +64,12 @@ export class Palette {
     if (engines.length === 0) await this.engines.open();
     await Promise.all(engines.map((engine) => engine.loadHistory()));
     const items = engines
-      .flatMap((engine) => engine.tasks().filter(fits).map((task) => ({ engine, task })))
+      .flatMap((engine) =>
+        engine
+          .tasks()
+          .filter(fits)
+          .map((task) => ({ engine, task })),
+      )
       .sort((a, b) => b.task.createdAt - a.task.createdAt)
       .slice(0, MOST_LISTED)
       .map(({ engine, task }) => ({

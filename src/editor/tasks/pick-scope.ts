@@ -27,7 +27,10 @@ function itemsFor({ scope, files, problem, collisions, narrowed, why }: Preview)
     const matching = files === 0 ? 'no file yet' : count(files, 'file');
     const hint = files === 0 && scope.includes(' ') && why ? why : 'The agent may change only these.';
     const choice = { scope, after: [] };
-    return [{ label: `$(edit) Edit ${plain(scope)}`, description: matching, detail: plain(hint), choice }, READ_ONLY];
+    return [
+      { label: `$(edit) Edit ${plain(scope)}`, description: matching, detail: plain(hint), choice },
+      READ_ONLY,
+    ];
   }
   const holders = listed(collisions.map(({ name }) => name));
   const after = {
@@ -45,7 +48,11 @@ function itemsFor({ scope, files, problem, collisions, narrowed, why }: Preview)
 }
 
 /** Shows, at each keystroke, what the scope matches and whom it collides with. */
-export function pickScope(engine: Engine, prompt: string, proposed: Preview): Promise<ScopeChoice | undefined> {
+export function pickScope(
+  engine: Engine,
+  prompt: string,
+  proposed: Preview,
+): Promise<ScopeChoice | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   const offer = (preview: Preview): Item[] => {
     const items = itemsFor(preview).map((item) => ({ ...item, alwaysShow: true }));

@@ -34,7 +34,12 @@ const ON_ONE: Record<string, OnOne> = {
     fits: (task) => canGoOn(task) && task.disposition === 'open' && statusOf(task) !== 'completed',
     action: (id) => ({ kind: 'resume', id }),
   },
-  discard: { title: 'Discard a Result', none: NO_RESULT, fits: holdsScope, action: (id) => ({ kind: 'discard', id }) },
+  discard: {
+    title: 'Discard a Result',
+    none: NO_RESULT,
+    fits: holdsScope,
+    action: (id) => ({ kind: 'discard', id }),
+  },
   restore: {
     title: 'Restore a Discarded Result',
     none: 'There is no discarded result to restore.',
@@ -78,7 +83,11 @@ export function registerTaskCommands(palette: Palette, comments: DiffComments): 
     ),
     ...Object.entries(ON_MANY).map(([name, { title, action }]) =>
       command(`deputy.${name}`, async (named: unknown) => {
-        const chosen = await palette.choose(named, { title, none: NO_RESULT, fits: hasResult }, { many: true });
+        const chosen = await palette.choose(
+          named,
+          { title, none: NO_RESULT, fits: hasResult },
+          { many: true },
+        );
         if (!chosen) return;
         await palette.panel.show(chosen.engine.folder, { kind: 'merge', ids: chosen.ids });
         await palette.act(chosen.engine, action(chosen.ids));

@@ -16,7 +16,11 @@ async function messagePeer(palette: Palette, engine: Engine): Promise<void> {
     { title, placeHolder: 'It only reads, and remembers what you have said to it', matchOnDetail: true },
   );
   if (!chosen) return;
-  const text = await vscode.window.showInputBox({ title, prompt: `To ${chosen.label}`, ignoreFocusOut: true });
+  const text = await vscode.window.showInputBox({
+    title,
+    prompt: `To ${chosen.label}`,
+    ignoreFocusOut: true,
+  });
   if (!text?.trim() || !(await readyToDelegate(engine))) return;
   await palette.act(engine, { kind: 'messagePeer', id: chosen.id, text });
 }
@@ -46,7 +50,10 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
     inFolder('deputy.forgetApprovals', forgetApprovals),
     inFolder('deputy.cleanUp', (engine) => palette.act(engine, { kind: 'cleanUp' })),
     command('deputy.undoMerge', async () => palette.act(await lastToMerge(engines), { kind: 'undoMerge' })),
-    command('deputy.stopAll', async () => void (await Promise.all(engines.opened().map((each) => each.stopAll())))),
+    command(
+      'deputy.stopAll',
+      async () => void (await Promise.all(engines.opened().map((each) => each.stopAll()))),
+    ),
     command('deputy.showLog', () => log().show()),
     command('deputy.changeModel', async () => {
       const id = await pickModel({ models }, 'The model for new tasks');
