@@ -44,7 +44,7 @@ test('the packaged extension takes the sample from three requests to a verified 
 
   await row(section(panel, 'Ready to merge'), 'Fix the total').locator('.row-body').click();
   await see(panel, 'multiplies each price');
-  await button(panel, /cart\.js/).click();
+  await button(panel.getByRole('region', { name: /changed files/i }), /cart\.js/).click();
   await editor.page.locator('.monaco-diff-editor').getByText('quantity').first().waitFor();
   await inspect(editor, 'result');
   expect(repository.read('src/cart.js')).toBe(cart);
