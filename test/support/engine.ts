@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
 import type { ExternalTool } from '../../src/child/assignment';
 import type { Model } from '../../src/child/model';
@@ -157,4 +158,12 @@ export function gate(then: Step | Step[] = report('Done.')) {
   const reached = new Promise<void>((resolve) => (arrive = resolve));
   const round: Script = async () => (arrive(), await opened, then);
   return { round, reached, open };
+}
+
+export const read = (path: string) => call('read_file', { path });
+
+/** Whether a process still runs. One that only waits to be reaped does not. */
+export function isRunning(pid: number | string) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' });
+  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
 }

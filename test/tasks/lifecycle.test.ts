@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checks, gate, openWindow, run, write } from '../support/engine';
+import { checks, gate, openWindow, read, run, write } from '../support/engine';
 import { call, hang, report, say } from '../support/scripted-model';
 
-const read = (path: string) => call('read_file', { path });
 
 describe('a task', () => {
   test('goes from a request to landed bytes, and touches nothing before the merge', async () => {

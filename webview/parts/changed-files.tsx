@@ -39,7 +39,7 @@ export function ChangedFiles({ files }: { files: ChangedFile[] }): JSX.Element |
   if (files.length === 0) return null;
   const ids = [...new Set(files.map((file) => file.task))];
   return (
-    <section>
+    <section aria-label="Changed files">
       <div class="section-title">
         <h2>{count(new Set(files.map((file) => file.path)).size, 'changed file')}</h2>
         <LinkButton label="Open Changes" action={{ kind: 'openChanges', ids }} />
