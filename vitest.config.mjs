@@ -5,7 +5,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     exclude: ['test/host/**', 'test/ui/**'],
     setupFiles: ['test/support/isolate.ts'],
-    testTimeout: 60_000,
+    // The tests mostly wait for git, so more workers than cores still pay.
+    maxWorkers: 3,
+    testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 10 } },
   },

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
+import { size } from '../contract/wording';
 
 export interface Edit {
   oldText: string;
@@ -30,7 +31,7 @@ export function applyEdit(before: Buffer, edit: Edit): { bytes: Buffer; replaced
   const file = before.toString('latin1');
   const matches = findMatches(withLf(file), oldText, edit.replaceAll ?? false);
   if (before.length + matches.length * (newText.length - oldText.length) > LIMITS.fileWriteBytes) {
-    throw new DeputyError('limit-exceeded', `The file would pass ${LIMITS.fileWriteBytes} bytes. Add less.`);
+    throw new DeputyError('limit-exceeded', `The file would pass ${size(LIMITS.fileWriteBytes)}. Add less.`);
   }
 
   // What both texts share is not rewritten, so a line quoted for context keeps its own line end.

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
+import { size as inUnits } from '../contract/wording';
 import { splitFields } from './command';
 import type { CommitId, RepoPath } from './ids';
 import type { Repository } from './repository';
@@ -41,7 +42,7 @@ export class TreeReader {
     if (size > LIMITS.fileReadBytes) {
       throw new DeputyError(
         'limit-exceeded',
-        `${path} has ${size} bytes, and at most ${LIMITS.fileReadBytes} can be read. Search it instead.`,
+        `${path} holds ${inUnits(size)}, and at most ${inUnits(LIMITS.fileReadBytes)} can be read. Search it instead.`,
       );
     }
     return this.repository.objects.read(entry.id);

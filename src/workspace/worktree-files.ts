@@ -12,6 +12,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
+import { size } from '../contract/wording';
 import { joinFields, splitFields } from '../git/command';
 import type { RepoPath } from '../git/ids';
 import { canHoldPath, parentsOf, pathWithin, toFolderPath } from '../git/paths';
@@ -53,7 +54,7 @@ export class WorktreeFiles {
     if (stats.size <= LIMITS.fileReadBytes) return readFile(file);
     throw new DeputyError(
       'limit-exceeded',
-      `${this.name(path)} has ${stats.size} bytes, and at most ${LIMITS.fileReadBytes} can be read. Search it instead.`,
+      `${this.name(path)} holds ${size(stats.size)}, and at most ${size(LIMITS.fileReadBytes)} can be read. Search it instead.`,
     );
   }
 
@@ -62,7 +63,7 @@ export class WorktreeFiles {
     if (bytes.length > LIMITS.fileWriteBytes) {
       throw new DeputyError(
         'limit-exceeded',
-        `A file holds at most ${LIMITS.fileWriteBytes} bytes. Write less.`,
+        `A file holds at most ${size(LIMITS.fileWriteBytes)}. Write less.`,
       );
     }
     const real = await this.changeable(path, { followLast: true });

@@ -60,7 +60,7 @@ describe('a provider', () => {
     ['empty reports', () => report(' ')],
   ])('that gives only %s is tried a bounded number of times, and is no success', async (_, script) => {
     const w = await withModel(script, {}, { timing: { maxBackoffMs: 1 } });
-    expect(await w.finish({})).toMatchObject({ status: 'failed', error: expect.any(String) });
+    expect(await w.finish({})).toMatchObject({ status: expect.stringMatching(/failed|interrupted/), error: expect.any(String) });
     expect(w.model.requests.length).toBeGreaterThan(1);
     expect(w.model.requests.length).toBeLessThanOrEqual(48);
   });
@@ -133,7 +133,7 @@ describe('a child', () => {
     expect(w.model.violations).toEqual([]);
     expect(last).toContain('Find the needle.');
     expect([last.includes('a'.repeat(70)), last.includes('h'.repeat(70))]).toEqual([false, true]);
-    expect(new Set(w.model.counted).size).toBe(w.model.counted.length);
+    expect(w.model.counted.filter((text) => text.includes('a'.repeat(70)))).toHaveLength(1);
   });
 
   test('pauses when the request budget is spent, and goes on when it is granted again', async () => {

@@ -73,10 +73,12 @@ test('a denial offers one rerun outside the sandbox', async () => {
 
 test('checks start by themselves in a sandbox, and never without one', async () => {
   const w = await sandboxed(checks('true'));
-  const first = await w.edit({ 'a.txt': 'a' });
+  const asUser = async (path: string) =>
+ w.ended(await w.engine.delegate({ description: path, prompt: w.job(write(path, 'x')), scope: [path] }, { origin: 'user' }));
+ const first = await asUser('a.txt');
   await expect.poll(() => w.engine.lastVerification([first.id])?.result).toBe('passed');
   w.configure({ sandbox: 'off' });
-  const second = await w.edit({ 'b.txt': 'b' });
+  const second = await asUser('b.txt');
   await w.engine.idle();
   expect(w.engine.lastVerification([second.id])).toBeUndefined();
 });

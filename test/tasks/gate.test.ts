@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checks, openWindow, read, run, write } from '../support/engine';
 import type { TestWindow } from '../support/engine';
-import { scratchFolder, UserRepository } from '../support/repository';
+import { scratchFolder } from '../support/repository';
 
 /** A check that counts its runs. */
 function counted(command: string) {
@@ -154,7 +154,7 @@ describe('a merge', () => {
     const ids = idsOf([await w.edit({ a: 'a' }, { description: 'Add a' }), await w.edit({ b: 'b' }, { description: 'Add b' })]);
     await w.engine.verifyAndMerge(ids, { commit: true });
     expect(w.repository.git('log', '-2', '--format=%s', '--name-only').split(/\n+/)).toEqual(['Add b', 'b', 'Add a', 'a']);
-    new UserRepository(w.repository.root).write({ 'hooks/pre-commit': '#!/bin/sh\nexit 1\n' }).git('add', '--chmod=+x', 'hooks');
+    w.repository.write({ 'hooks/pre-commit': '#!/bin/sh\nexit 1\n' }).git('add', '--chmod=+x', 'hooks');
     w.repository.git('checkout', 'hooks');
     w.repository.git('config', 'core.hooksPath', 'hooks');
     const third = await w.edit({ c: 'c' });
