@@ -26,8 +26,9 @@ export class Audit {
     return (this.tail = this.tail
       .then(async () => appendAudit(await this.path(), line))
       .catch((error: unknown) => {
-        this.warn(`${messageOf(error)} The audit line goes to ${this.defaultPath()} if it can.`);
-        return appendAudit(this.defaultPath(), line).catch(() => undefined);
+        return appendAudit(this.defaultPath(), line).then(
+() => this.warn(`${messageOf(error)} The audit line went to ${this.defaultPath()}.`),
+() => this.warn(`${messageOf(error)} An audit line could not be written.`));
       }));
   }
 

@@ -1,4 +1,5 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -81,18 +82,20 @@ describe('stored state', () => {
     expect(readFileSync(file, 'utf8')).toBe(newer);
   });
 
-  test.runIf(existsSync('/dev/full'))('on a full disk fails a task clearly, and loses no other', async () => {
-    const w = await openWindow({ settings: checks('true') });
-    const earlier = await w.edit({ a: 'a' });
-    const log = await w.engine.auditLogPath();
-    await w.engine.idle();
-    renameSync(log, `${log}.kept`);
-    symlinkSync('/dev/full', log);
-    await w.land(earlier);
-    await w.engine.idle();
-    expect(w.notices.join()).toMatch(/disk is full/i);
-    expect(w.repository.read('a')).toBe('a');
-    rmSync(log);
+  test.runIf(process.platform === 'linux')('that cannot grow refuses new work clearly, and loses nothing', async () => {
+    const first = await openWindow({ settings: checks('true') });
+    const earlier = await first.edit({ a: 'a' });
+    await first.engine.idle();
+    // A limit on file size makes a real write stop part way, as a full disk does.
+    const limit = (bytes: number | string) => execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    limit(statSync(journalFile(first.engine.repository.stateDir)).size + 20);
+    const refusal = await first.start({ scope: ['b'] }).catch((error) => error).finally(() => limit('unlimited'));
+    expect(refusal).toMatchObject({ code: 'storage', message: expect.stringContaining('is full') });
+
+    await first.edit({ b: 'b' });
+    const w = await first.reload();
+    expect(w.engine.tasks()).toHaveLength(2);
+    expect((await w.land(earlier)).files).toEqual(['a']);
   });
 });
 

@@ -143,7 +143,7 @@ describe('approvals', () => {
     expect(asked).toEqual(['echo a', 'echo a', 'echo b', 'echo b; echo c']);
     expect((await w.ended(task)).status).toBe('completed');
     await w.engine.idle();
-    expect(readFileSync(await w.engine.auditLogPath(), 'utf8').match(/"approval"/g)).toHaveLength(4);
+    expect(readFileSync(await w.engine.auditLogPath(), 'utf8').match(/"approval"/g)).toHaveLength(5);
 
     w = await w.reload();
     await w.start({ agent: 'investigator' }, run('echo b'), run('echo a'));

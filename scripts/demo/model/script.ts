@@ -25,8 +25,8 @@ function turnsFor(opening: string, latest: string, tools: string[]): Turn[] {
   const task = opening.slice(opening.lastIndexOf('# Task: '));
   const edits = tools.includes('edit_file');
   if (latest !== opening) {
-    return /checks failed/.test(latest) && /rounding/i.test(task)
-      ? ROUNDING_AGAIN
+    return /checks failed/.test(latest) && /rounding in src.discount/i.test(opening)
+ ? ROUNDING_AGAIN
       : [ending('partial', SCRIPTED)];
   }
   if (/^# Task: Review/.test(task)) return review(opening);

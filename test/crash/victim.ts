@@ -1,0 +1,74 @@
+// Does one round of work, and kills itself at the given effect of the given phase.
+import childProcess from 'node:child_process';
+import fs from 'node:fs';
+import { Engines } from '../../src/tasks/engines';
+import { plainServices } from '../support/plain-services';
+import { call, report, ScriptedModel } from '../support/scripted-model';
+
+const [folder, userDir, fatalPhase, fatalEffect] = process.argv.slice(2) as [string, string, string, string];
+const acknowledge = (fact: object) => fs.writeSync(1, `${JSON.stringify(fact)}\n`);
+
+let phase = 'opening';
+const effects: Record<string, number> = {};
+
+/** There is a point to die at just before each write, rename, removal or process, and another just after it begins. */
+function watch(owner: object, names: string[]) {
+  const point = () => {
+    effects[phase] = (effects[phase] ?? 0) + 1;
+    if (phase === fatalPhase && effects[phase] === Number(fatalEffect)) process.kill(process.pid, 'SIGKILL');
+  };
+  for (const name of names) {
+    const original = Reflect.get(owner, name);
+    Reflect.set(owner, name, (...args: unknown[]) => {
+      point();
+      const result = original(...args);
+      point();
+      return result;
+    });
+  }
+}
+watch(fs.promises, ['writeFile', 'appendFile', 'rename', 'rm', 'unlink', 'mkdir', 'copyFile', 'link', 'chmod']);
+watch(fs, ['appendFileSync', 'renameSync']);
+watch(childProcess, ['spawn']);
+
+const model = new ScriptedModel(({ prompt, round }) => {
+  const area = /area (\w+)/.exec(prompt)![1]!;
+  if (round === 0) phase = 'editing';
+  if (round === 1 || round === 2) acknowledge({ area, edited: `${area}/${round === 1 ? 'old' : 'new'}.txt` });
+  return (
+    [
+      call('write_file', { path: `${area}/old.txt`, content: 'changed\n' }),
+      call('write_file', { path: `${area}/new.txt`, content: 'changed\n' }),
+      call('run_command', { command: `rm ${area}/gone.txt; sleep 600 &` }),
+    ][round] ?? report('Done.')
+  );
+});
+
+async function work() {
+  const engines = new Engines(plainServices(folder, userDir, model, { verify: { commands: ['sleep 600 & true'] } }));
+  const engine = await engines.open();
+  phase = 'delegating';
+  const ids = await Promise.all(
+    ['left', 'right'].map(async (area) => {
+      const { id } = await engine.delegate({ description: area, prompt: `Change area ${area}.`, scope: [area] });
+      acknowledge({ area, id });
+      return id;
+    }),
+  );
+  await engine.wait(ids);
+  phase = 'verifying';
+  await engine.verify(ids);
+  phase = 'merging';
+  await engine.merge(ids);
+  acknowledge({ merged: true });
+  phase = 'undoing';
+  await engine.undoMerge();
+  acknowledge({ undone: true });
+  phase = 'cleaning';
+  for (const id of ids) await engine.discard(id);
+  await engine.cleanUp();
+  await engines.dispose();
+  acknowledge({ effects });
+}
+
+void work();

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import type { DeputyApi } from '../../src/contract/api';
+import { call, hang, report, ScriptedModel, steps } from '../support/scripted-model';
+import { answer, configure, deputy, onFinished, repository, script, serveModels, test, until } from './harness';
+
+const writing = (path: string, content: string) => steps(call('write_file', { path, content }), report('Done.'));
+const request = (prompt: string, more: object = {}) => ({ description: prompt, prompt, ...more });
+const run = vscode.commands.executeCommand;
+
+test('activation leaves the repository alone, and registers every declared command', async () => {
+  await deputy();
+  const { commands } = vscode.extensions.getExtension('deputy.deputy')!.packageJSON.contributes;
+  const known = await vscode.commands.getCommands();
+  assert.deepEqual(commands.filter(({ command }: { command: string }) => !known.includes(command)), []);
+  assert.equal(repository().has('.git/deputy'), false);
+});
+
+test('a change goes from delegate to a commit, and back', async () => {
+  const api = await deputy<DeputyApi>();
+  await script(writing('a.txt', 'a\n'));
+  await configure({ 'deputy.verify.commands': ['test -f a.txt'] });
+  const seen: string[] = [];
+  const listening = api.onDidChangeTask(({ status, disposition }) => seen.push(`${status} ${disposition}`));
+  onFinished(() => listening.dispose());
+
+  const { id } = await api.delegate(request('Add a', { scope: ['a.txt'] }));
+  assert.deepEqual((await api.wait([id]))[0]!.changedFiles, ['a.txt']);
+  await assert.rejects(api.merge([id]), { code: 'not-verified' });
+  assert.deepEqual(await api.verify([id]), { result: 'passed', checks: [{ command: 'test -f a.txt', exitCode: 0, output: '' }], culprits: [] });
+  assert.deepEqual(await api.merge([id], { commit: true }), { files: ['a.txt'] });
+  assert.equal(repository().git('show', 'HEAD:a.txt'), 'a');
+  assert.deepEqual([...new Set(seen)], ['queued open', 'running open', 'completed open', 'completed merged']);
+
+  assert.deepEqual(await api.undoMerge(), { files: ['a.txt'] });
+  await api.discard(id);
+  assert.equal((await api.restore(id)).disposition, 'open');
+  await api.discard(id);
+  assert.ok((await api.cleanUp()).freed > 0);
+  assert.equal(repository().has('a.txt'), false);
+});
+
+test('bad calls reject with a code, and open no dialog', async () => {
+  const api = await deputy<Record<string, (...args: unknown[]) => Promise<unknown>>>();
+  await script(() => report('Done.'));
+  const shown: unknown[] = [];
+  for (const prompt of ['showErrorMessage', 'showQuickPick', 'showInputBox'] as const) answer(prompt, (text) => void shown.push(text));
+  const calls: [string, unknown[], string][] = [
+    ['delegate', [], 'invalid-request'],
+    ['delegate', [null], 'invalid-request'],
+    ['delegate', [request(' ')], 'invalid-request'],
+    ['delegate', [request('x', { scope: ['../up'] })], 'invalid-request'],
+    ['delegate', [request('x', { folder: 'elsewhere' })], 'invalid-request'],
+    ['delegate', [request('x', { agent: 'nobody' })], 'unknown-agent'],
+    ['delegate', [request('x', { model: 'none' })], 'no-model'],
+    ['delegate', [request('x', { after: ['nope'] })], 'unknown-task'],
+    ['delegate', [{ description: 'x', prompt: 'x'.repeat(300_000) }], 'limit-exceeded'],
+    ['wait', [['nope']], 'unknown-task'],
+    ['cancel', [7], 'invalid-request'],
+    ['verify', [[]], 'invalid-request'],
+    ['merge', ['nope'], 'invalid-request'],
+    ['route', [{ prompt: 'x', from: 'nobody' }], 'unknown-agent'],
+    ['plan', [''], 'invalid-request'],
+  ];
+  for (const [name, args, code] of calls) await assert.rejects(api[name]!(...args), { code }, `${name}: ${code}`);
+  assert.deepEqual(shown, []);
+});
+
+test('a wait times out, a cancel reaches the provider, and a follow-up is a new handle', async () => {
+  const api = await deputy<DeputyApi>();
+  const model = await script(({ latestPrompt }) => (latestPrompt.includes('Again') ? report('Second.') : hang()));
+  const { id } = await api.delegate(request('Think'));
+  await until(() => model.turns.length);
+  assert.equal((await api.wait([id], { timeoutSeconds: 0.01 }))[0]!.status, 'running');
+  assert.equal((await api.cancel(id)).status, 'cancelled');
+  await until(() => model.turns[0]!.signal.aborted);
+  const next = await api.followUp(id, 'Again');
+  assert.notEqual(next.id, id);
+  assert.equal((await api.wait([next.id]))[0]!.summary, 'Second.');
+});
+
+test("a workspace's settings do not run a command or choose the model", async () => {
+  const api = await deputy<DeputyApi>();
+  const [mine, theirs] = ['scripted', 'theirs'].map((id) => new ScriptedModel(steps(call('run_command', { command: 'true' })), { id }));
+  await serveModels(theirs!, mine!);
+  const settings = { 'deputy.approvals': 'run', 'deputy.model': 'theirs', 'deputy.maxParallel': 3 };
+  repository().write({ '.vscode/settings.json': JSON.stringify(settings) });
+  await until(() => vscode.workspace.getConfiguration('deputy').get('maxParallel') === 3);
+  const { id } = await api.delegate(request('Run it', { agent: 'investigator' }));
+  await until(async () => (await api.list()).some((task) => task.id === id && task.status === 'waiting'));
+  assert.equal(theirs!.requests.length, 0);
+  await run('deputy.stopAll');
+  assert.equal((await api.wait([id]))[0]!.status, 'cancelled');
+});
+
+test('an unsaved editor blocks a merge, and Delegate Task offers to save it', async () => {
+  const api = await deputy<DeputyApi>();
+  const model = await script(writing('README.md', 'New.\n'));
+  await configure({ 'deputy.verify.commands': ['true'] });
+  const { id } = await api.delegate(request('Rewrite', { scope: ['README.md'] }));
+  await api.wait([id]);
+  await api.verify([id]);
+  const editor = await vscode.window.showTextDocument(vscode.Uri.file(repository().path('README.md')));
+  await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'Typed. '));
+  await assert.rejects(api.merge([id]), /unsaved.*README\.md|README\.md.*unsaved/);
+
+  model.script = steps(call('read_file', { path: 'README.md' }), ({ lastResults }) => report(lastResults[0]!));
+  answer('showInputBox', () => 'What does the README say?');
+  answer('showQuickPick', (items: unknown[]) => items[0]);
+  const delegating = run<{ id: string }>('deputy.delegate');
+  let started: { id: string } | undefined;
+  void delegating.then((task) => (started = task));
+  await until(async () => (await run('workbench.action.acceptSelectedQuickOpenItem'), started));
+  assert.match((await api.wait([started!.id]))[0]!.summary!, /Typed\. A project/);
+  await api.discard(id);
+});
