@@ -23,17 +23,17 @@ export async function chooseEditor() {
   return { name: 'code-server', run: (job) => runInCodeServer(programs, job) };
 }
 
-async function runOnDesktop(vscodeExecutablePath, { extensions, bundle, workspace, profile, env }) {
+async function runOnDesktop(vscodeExecutablePath, { deputy, bundle, workspace, profile, env }) {
   await runTests({
     vscodeExecutablePath,
-    extensionDevelopmentPath: extensions,
+    extensionDevelopmentPath: deputy,
     extensionTestsPath: bundle,
     extensionTestsEnv: env,
     launchArgs: [workspace, ...profile.flags, '--use-inmemory-secretstorage'],
   });
 }
 
-async function runInCodeServer(programs, { extensions, bundle, workspace, profile, env, log }) {
+async function runInCodeServer(programs, { deputy, bundle, workspace, profile, env, log }) {
   const server = await startCodeServer(programs.codeServer, profile, { env: { ...process.env, ...env } });
   let browser;
   try {
@@ -41,7 +41,7 @@ async function runInCodeServer(programs, { extensions, bundle, workspace, profil
     const page = await browser.newPage();
     const remote = (path) => `vscode-remote://${new URL(server.origin).host}${pathToFileURL(path).pathname}`;
     const payload = JSON.stringify([
-      ...extensions.map((path) => ['extensionDevelopmentPath', remote(path)]),
+      ['extensionDevelopmentPath', remote(deputy)],
       ['extensionTestsPath', remote(bundle)],
     ]);
     await page.exposeFunction('codeAutomationLog', (_level, parts) => log(parts.join(' ')));

@@ -66,16 +66,16 @@ function createWorkspace(file, root, env) {
 }
 
 /** Each file has a new editor, home and workspace, so that none depends on another. */
-async function runFile(file, editor, extensions, root) {
-  const env = isolatedEnvironment(root);
+async function runFile(file, editor, deputy, root) {
+ const env = isolatedEnvironment(root);
+ const profile = new Profile(root, { 'deputy.model': 'scripted' });
+ await stageCompanion(companions.test, join(profile.extensions, 'model'));
   const logged = [];
   try {
     await editor.run({
-      extensions,
-      env,
-      bundle: await bundleTests(file, extensions[0]),
+      deputy, env, profile, bundle: await bundleTests(file, deputy),
       workspace: createWorkspace(file, root, env),
-      profile: new Profile(root, { 'deputy.model': 'scripted' }),
+      
       log: (line) => (options.verbose ? console.log(line) : logged.push(line)),
     });
   } catch (error) {
@@ -98,13 +98,10 @@ const editor = await chooseEditor();
 const root = await temporaryFolder();
 const count = { passed: 0, failed: 0 };
 try {
-  const extensions = [
-    await stageDeputy(join(root, 'deputy')),
-    await stageCompanion(companions.test, join(root, 'model')),
-  ];
+  const deputy = await stageDeputy(join(root, 'deputy'));
   for (const [index, file] of files.entries()) {
     console.log(`${file}, in ${editor.name}`);
-    for (const { name, errors } of await runFile(file, editor, extensions, join(root, String(index)))) {
+    for (const { name, errors } of await runFile(file, editor, deputy, join(root, String(index)))) {
       count[errors.length > 0 ? 'failed' : 'passed']++;
       console.log(`  ${errors.length > 0 ? '✗' : '✓'} ${name}`);
       for (const error of errors) console.log(error.replace(/^/gm, '      '));
