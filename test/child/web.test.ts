@@ -1,23 +1,21 @@
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { agentFile } from '../support/agents';
 import { openWindow } from '../support/engine';
+import { serveLoopback } from '../support/scripted-endpoint';
 import { call } from '../support/scripted-model';
 
 const files = agentFile('scout', { tools: ['read', 'web'] });
 
 async function ownSite() {
   const visits: string[] = [];
-  const server = createServer(({ url = '' }, response) => {
+  const server = await serveLoopback(({ url = '' }, response) => {
     visits.push(url);
     if (url === '/loop') return void response.writeHead(302, { location: '/loop' }).end();
     response.setHeader('content-type', 'text/html');
     response.end(url === '/big' ? 'word '.repeat(1_000_000) : '<script>hidden()</script><h1>Tides</h1><p>High at noon.</p>');
   });
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  const fetching = (path: string) => call('web_fetch', { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}` });
+  onTestFinished(server.close);
+  const fetching = (path: string) => call('web_fetch', { url: `${server.origin}${path}` });
   return { visits, fetching };
 }
 

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checks, openWindow, run, write } from '../support/engine';
 import type { WindowOptions } from '../support/engine';
 import { scratchFolder, UserRepository } from '../support/repository';
+import { serveLoopback } from '../support/scripted-endpoint';
 
 async function sandboxed(settings: WindowOptions['settings'] = {}, files?: WindowOptions['files']) {
   const w = await openWindow({ files, settings: { sandbox: 'required', ...settings } });
@@ -15,10 +14,9 @@ async function sandboxed(settings: WindowOptions['settings'] = {}, files?: Windo
 }
 
 async function ownServer() {
-  const server = createServer((_, response) => response.end('from the test'));
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  const { port } = server.address() as AddressInfo;
+  const server = await serveLoopback((_, response) => response.end('from the test'));
+  onTestFinished(server.close);
+  const port = Number(new URL(server.origin).port);
   return { port, fetching: `node -e "fetch('http://127.0.0.1:${port}').then((r) => r.text()).then(console.log)"` };
 }
 
