@@ -55,7 +55,9 @@ test('a problem in an agent file shows at its line, and goes when it is mended',
   const [problem] = (await until(() => vscode.languages.getDiagnostics(uriOf(path)).length && vscode.languages.getDiagnostics(uriOf(path)))) || [];
   assert.equal(problem!.range.start.line, 2);
   assert.deepEqual((await agent('odd'))!.tools, []);
-  repository().write({ [path]: '---\nname: odd\ntools: [read]\n---\n' });
+  const editor = await vscode.window.showTextDocument(uriOf(path));
+await editor.edit((edit) => edit.replace(editor.document.lineAt(2).range, 'tools: [read]'));
+await editor.document.save();
   await until(() => vscode.languages.getDiagnostics(uriOf(path)).length === 0);
   assert.deepEqual((await agent('odd'))!.tools, ['read']);
   rmSync(repository().path('services'), { recursive: true });
