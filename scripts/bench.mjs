@@ -23,17 +23,28 @@ const bundle = join(root, 'engine.cjs');
 const report = [];
 
 const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
-const verdict = (value, limit, unit) => (limit ? `${limit}${unit}, ${value <= limit ? 'met' : 'MISSED'}` : '');
+const verdict = (value, limit, unit) =>
+  limit ? `${limit}${unit}, ${value <= limit ? 'met' : 'MISSED'}` : '';
 const line = (...cells) => report.push(`| ${cells.join(' | ')} |`);
 const ratio = (work, time, baseline, limit) =>
-  line(work, ms(time), ms(baseline), `${(time / baseline).toFixed(3)}x`, verdict(time / baseline, limit, 'x'));
-const amount = (what, value, unit, limit) => line(what, `${value.toFixed(1)}${unit}`, '', '', verdict(value, limit, unit));
+  line(
+    work,
+    ms(time),
+    ms(baseline),
+    `${(time / baseline).toFixed(3)}x`,
+    verdict(time / baseline, limit, 'x'),
+  );
+const amount = (what, value, unit, limit) =>
+  line(what, `${value.toFixed(1)}${unit}`, '', '', verdict(value, limit, unit));
 
 async function inOwnProcess(part, files = '0') {
   const scratch = join(root, `${part}-${files}`);
   await mkdir(scratch);
   const env = { DEPUTY_TEST_SCRATCH: scratch, GIT_CONFIG_GLOBAL: join(root, 'gitconfig') };
-  const { stdout } = await execa('node', [bundle, part, scratch, files, options.rounds], { env, stderr: 'inherit' });
+  const { stdout } = await execa('node', [bundle, part, scratch, files, options.rounds], {
+    env,
+    stderr: 'inherit',
+  });
   return { scratch, ...JSON.parse(stdout) };
 }
 
@@ -41,7 +52,8 @@ async function children() {
   for (const files of options.files) {
     const took = await inOwnProcess('children', files);
     const target = (limit) => files === '50000' && limit;
-    const against = (work, name, limit) => ratio(`${work}, ${files} files`, took[name], took.baseline, target(limit));
+    const against = (work, name, limit) =>
+      ratio(`${work}, ${files} files`, took[name], took.baseline, target(limit));
     against('8 read-only children, cold', 'cold read', 0.05);
     against('8 editing children to first read, cold', 'cold first read', 0.1);
     against('8 editing children to result, warm', 'warm edit', 0.2);
@@ -66,7 +78,13 @@ async function editor() {
   // The benchmark activates Deputy itself, in order to watch.
   const manifest = JSON.parse(await readFile(join(deputy, 'package.json'), 'utf8'));
   await writeFile(join(deputy, 'package.json'), JSON.stringify({ ...manifest, activationEvents: [] }));
-  const job = { editor: await chooseEditor(), deputy, root: join(root, 'editor'), workspace, settings: { 'git.enabled': false } };
+  const job = {
+    editor: await chooseEditor(),
+    deputy,
+    root: join(root, 'editor'),
+    workspace,
+    settings: { 'git.enabled': false },
+  };
   const errors = (await runFile('bench/editor.ts', job)).flatMap((outcome) => outcome.errors);
   if (errors.length > 0) throw new Error(errors.join('\n'));
   const took = JSON.parse(await readFile(join(workspace, '.git', 'figures.json'), 'utf8'));
@@ -88,7 +106,13 @@ try {
 } finally {
   const { stdout: git } = await execa('git', ['--version']);
   const memory = Math.round(totalmem() / 2 ** 30);
-  console.log(`\n${availableParallelism()} cores of ${cpus()[0].model}, ${memory} GB, Node.js ${process.versions.node}, ${git}\n`);
-  console.log(['| Work | Median | Baseline | Ratio | Target |', '| --- | --- | --- | --- | --- |', ...report].join('\n'));
+  console.log(
+    `\n${availableParallelism()} cores of ${cpus()[0].model}, ${memory} GB, Node.js ${process.versions.node}, ${git}\n`,
+  );
+  console.log(
+    ['| Work | Median | Baseline | Ratio | Target |', '| --- | --- | --- | --- | --- |', ...report].join(
+      '\n',
+    ),
+  );
   await removeFolder(root);
 }

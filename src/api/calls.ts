@@ -12,7 +12,7 @@ import { toTask } from '../tasks/record';
 import { makePlan } from '../planning/planner';
 
 const idSchema = z.string();
-const idsSchema = z.array(idSchema).min(1);
+const idsSchema = z.tuple([idSchema], idSchema);
 const inFolderSchema = z.object({ folder: z.string().optional() }).optional();
 const waitSchema = z.object({ timeoutSeconds: z.number().nonnegative().optional() }).optional();
 const routeSchema = z.object({
@@ -44,7 +44,7 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
   };
   const holderOf = (id: unknown): Promise<Engine> => engines.forTask(parseRequest(idSchema, id, 'The task'));
   const holderOfAll = (ids: unknown): Promise<Engine> =>
-    holderOf(parseRequest(idsSchema, ids, 'The list of tasks')[0]);
+    engines.forTasks(parseRequest(idsSchema, ids, 'The list of tasks'));
 
   return {
     delegate: async (request) => toTask(await (await engineFor(request)).delegate(request)),

@@ -27,8 +27,9 @@ export class Audit {
       .then(async () => appendAudit(await this.path(), line))
       .catch((error: unknown) => {
         return appendAudit(this.defaultPath(), line).then(
-() => this.warn(`${messageOf(error)} The audit line went to ${this.defaultPath()}.`),
-() => this.warn(`${messageOf(error)} An audit line could not be written.`));
+          () => this.warn(`${messageOf(error)} The audit line went to ${this.defaultPath()}.`),
+          () => this.warn(`${messageOf(error)} An audit line could not be written.`),
+        );
       }));
   }
 

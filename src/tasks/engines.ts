@@ -112,6 +112,19 @@ export class Engines {
     return engine;
   }
 
+  /** The one folder of tasks that are to be verified or merged together. */
+  async forTasks([first, ...others]: [string, ...string[]]): Promise<Engine> {
+    const engine = await this.forTask(first);
+    for (const other of others) {
+      if ((await this.forTask(other)) === engine) continue;
+      throw new DeputyError(
+        'invalid-request',
+        "These tasks belong to different folders. Verify and merge each folder's apart.",
+      );
+    }
+    return engine;
+  }
+
   async wait(ids?: string[], options?: WaitOptions): Promise<TaskRecord[]> {
     const named = parseRequest(z.array(z.string()).optional(), ids, 'The list of tasks');
     if (!named)

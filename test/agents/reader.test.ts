@@ -11,7 +11,8 @@ async function registryOf(files: Files, options: WindowOptions = {}) {
   return (await openWindow({ files, ...options })).engine.catalog.current();
 }
 
-const claude = (texts: string[]) => Object.fromEntries(texts.map((text, n) => [`.claude/agents/a${n}.md`, text]));
+const claude = (texts: string[]) =>
+  Object.fromEntries(texts.map((text, n) => [`.claude/agents/a${n}.md`, text]));
 
 const CLEAN = `---
 description: Reviews SQL.
@@ -36,7 +37,9 @@ describe('an agent file', () => {
       `\ufeff${CLEAN}`,
       `\n${CLEAN}`,
       CLEAN.replaceAll('\n', '  \n'),
-      CLEAN.replace('tools', 'Tools').replace('capabilities', 'CAPABILITIES').replace('allowed_targets', 'allowedTargets'),
+      CLEAN.replace('tools', 'Tools')
+        .replace('capabilities', 'CAPABILITIES')
+        .replace('allowed_targets', 'allowedTargets'),
       CLEAN.replace('[read, write]', 'read, write'),
       CLEAN.replace('[read, write]', '\n    - Read\n    - "write"'),
       CLEAN.replace('[read, write]', '{ read: true, write: true, exec: false }'),
@@ -75,7 +78,10 @@ describe('an agent file', () => {
 
   test('that is broken shows its file and line, is never unrestricted, and hides no other', async () => {
     const deep = `${'['.repeat(5_000)}${']'.repeat(5_000)}`;
-    const aliases = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}, *k${n}, *k${n}]`).join('\n');
+    const aliases = Array.from(
+      { length: 30 },
+      (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}, *k${n}, *k${n}]`,
+    ).join('\n');
     const broken = [
       '---\nname: a0\ntools: {read: [\n---\n',
       `---\nname: a1\ntools: ${deep}\n---\n`,
@@ -93,22 +99,40 @@ describe('an agent file', () => {
   });
 
   test('that is damaged anywhere else keeps its restriction, or has a problem shown', async () => {
-    const lines = ['---', 'description: Reads.', 'model: inherit', 'tools: [read]', 'skills: [a, b]', '---', 'Text.'];
-    const junk = fc.string({ unit: fc.constantFrom(...':-[]{}"\'#&*!|>%@`, \t\nab'), minLength: 1, maxLength: 4 });
+    const lines = [
+      '---',
+      'description: Reads.',
+      'model: inherit',
+      'tools: [read]',
+      'skills: [a, b]',
+      '---',
+      'Text.',
+    ];
+    const junk = fc.string({
+      unit: fc.constantFrom(...':-[]{}"\'#&*!|>%@`, \t\nab'),
+      minLength: 1,
+      maxLength: 4,
+    });
     const damage = fc.tuple(fc.constantFrom(1, 2, 4, 6), fc.nat(20), junk);
     const texts = fc
       .sample(damage, { seed: 7, numRuns: 600 })
-      .map(([at, column, text]) => lines.with(at, lines[at]!.slice(0, column) + text + lines[at]!.slice(column)).join('\n'));
+      .map(([at, column, text]) =>
+        lines.with(at, lines[at]!.slice(0, column) + text + lines[at]!.slice(column)).join('\n'),
+      );
     const registry = await registryOf(claude(texts));
     const loosened = texts.filter((_, n) => registry.get(`a${n}`)?.tools.some((tool) => tool !== 'read'));
-    const vanished = texts.filter((_, n) => !registry.get(`a${n}`) && !registry.problems.some(({ file }) => file.endsWith(`/a${n}.md`)));
+    const vanished = texts.filter(
+      (_, n) => !registry.get(`a${n}`) && !registry.problems.some(({ file }) => file.endsWith(`/a${n}.md`)),
+    );
     expect({ loosened, vanished }).toEqual({ loosened: [], vanished: [] });
   });
 });
 
 describe('the registry', () => {
   const everywhere = {
-    'agents/capability_registry.json': JSON.stringify({ agents: { listed: { tools: ['read'] }, twin: { tools: ['exec'] } } }),
+    'agents/capability_registry.json': JSON.stringify({
+      agents: { listed: { tools: ['read'] }, twin: { tools: ['exec'] } },
+    }),
     '.claude/agents/deep/claude.md': '---\nname: claude\n---\n',
     '.claude/agents/README.md': '# Our agents\n',
     '.github/agents/hub.agent.md': '---\ndescription: From GitHub.\n---\n',
@@ -121,7 +145,10 @@ describe('the registry', () => {
     agents.flatMap(({ id, source }) => (source === 'built-in' ? [] : id)).sort();
 
   test('reads every source, each with its switch, and a later one wins an id with a notice', async () => {
-    const w = await openWindow({ files: everywhere, settings: { agents: [{ id: 'mine', tools: ['read'] }] } });
+    const w = await openWindow({
+      files: everywhere,
+      settings: { agents: [{ id: 'mine', tools: ['read'] }] },
+    });
     const registry = await w.engine.catalog.current();
     expect(own(registry)).toEqual(['claude', 'hub', 'listed', 'mine', 'twin']);
     expect(registry.get('twin')!.tools).toEqual(['read']);
@@ -131,39 +158,63 @@ describe('the registry', () => {
   });
 
   test('is exported in a form that reads back with the same rights', async () => {
-    const first = await registryOf({ 'agents/a/AGENT.md': CLEAN, '.claude/agents/b.md': '---\ntools: Read, Bash(git *)\n---\n' });
+    const first = await registryOf({
+      'agents/a/AGENT.md': CLEAN,
+      '.claude/agents/b.md': '---\ntools: Read, Bash(git *)\n---\n',
+    });
     const second = await registryOf({ 'agents/capability_registry.json': JSON.stringify(first.export()) });
     for (const id of ['a', 'b']) {
       const { tools, removedTools, commandPatterns, approvals, delegation } = first.get(id)!;
       expect(second.get(id)).toMatchObject({ tools, removedTools, delegation });
-      expect([second.get(id)!.commandPatterns, second.get(id)!.approvals]).toEqual([commandPatterns, approvals]);
+      expect([second.get(id)!.commandPatterns, second.get(id)!.approvals]).toEqual([
+        commandPatterns,
+        approvals,
+      ]);
     }
   });
 
-  test.each(['../outside.jsonl', 'link/log.jsonl', '.git/hooks/pre-commit'])('does not let the repository send the log to %s', async (path) => {
-    const repository = UserRepository.create({ 'AGENT.md': `---\nagent_delegation:\n  log_path: ${path}\n---\n` });
-    symlinkSync(scratchFolder(), repository.path('link'));
-    const { engine } = await openWindow({ repository });
-    expect(await engine.auditLogPath()).toBe(repository.path('.git/deputy/audit.jsonl'));
-    expect((await engine.catalog.current()).problems).toMatchObject([{ file: 'AGENT.md', line: 3 }]);
-  });
+  test.each(['../outside.jsonl', 'link/log.jsonl', '.git/hooks/pre-commit'])(
+    'does not let the repository send the log to %s',
+    async (path) => {
+      const repository = UserRepository.create({
+        'AGENT.md': `---\nagent_delegation:\n  log_path: ${path}\n---\n`,
+      });
+      symlinkSync(scratchFolder(), repository.path('link'));
+      const { engine } = await openWindow({ repository });
+      expect(await engine.auditLogPath()).toBe(repository.path('.git/deputy/audit.jsonl'));
+      expect((await engine.catalog.current()).problems).toMatchObject([{ file: 'AGENT.md', line: 3 }]);
+    },
+  );
 
   test('scores 3 a domain, 2 a skill and 1 a tool, and rules out a conflicting limitation', async () => {
     const registry = await registryOf({
       ...agentFile('domain', { capabilities: { domains: ['sql'], tools: ['read', 'web'] } }),
       ...agentFile('skill', { capabilities: { skills: ['tuning'], tools: ['read', 'web'] } }),
-      ...agentFile('barred', { capabilities: { domains: ['sql'], skills: ['tuning'], limitations: ['no_web_search'] } }),
+      ...agentFile('barred', {
+        capabilities: { domains: ['sql'], skills: ['tuning'], limitations: ['no_web_search'] },
+      }),
     });
     const requirements = { domains: ['sql'], skills: ['tuning'], tools: ['web_search'] };
     const { candidates } = registry.route({ prompt: 'Look.', requirements, editing: false });
-    expect(candidates.slice(0, 2).map(({ agent, score }) => [agent, score])).toEqual([['domain', 4], ['skill', 3]]);
+    expect(candidates.slice(0, 2).map(({ agent, score }) => [agent, score])).toEqual([
+      ['domain', 4],
+      ['skill', 3],
+    ]);
     expect(candidates.map(({ agent }) => agent)).not.toContain('barred');
   });
 
   test('picks among 500 agents by their text, with no model call', async () => {
-    const crowd = Array.from({ length: 500 }, (_, n) => `---\ndescription: Looks after service number${n}.\n---\n`);
-    const w = await openWindow({ files: claude(crowd.with(321, '---\ndescription: Tunes slow Postgres queries.\n---\n')) });
-    const { best } = (await w.engine.catalog.current()).route({ prompt: 'Why is this postgres query slow?', editing: false });
+    const crowd = Array.from(
+      { length: 500 },
+      (_, n) => `---\ndescription: Looks after service number${n}.\n---\n`,
+    );
+    const w = await openWindow({
+      files: claude(crowd.with(321, '---\ndescription: Tunes slow Postgres queries.\n---\n')),
+    });
+    const { best } = (await w.engine.catalog.current()).route({
+      prompt: 'Why is this postgres query slow?',
+      editing: false,
+    });
     expect([best, w.model.requests]).toEqual(['a321', []]);
   });
 });

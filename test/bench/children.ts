@@ -13,7 +13,12 @@ const CHILDREN = 8;
 type Job = 'read' | 'search' | 'edit' | 'command';
 
 /** Eight children at once, against eight `git worktree add`. */
-export async function measureChildren(repository: UserRepository, files: number, scratch: string, rounds: number) {
+export async function measureChildren(
+  repository: UserRepository,
+  files: number,
+  scratch: string,
+  rounds: number,
+) {
   const samples = new Samples();
   const range = Math.floor(files / 3) - 16;
   let unread = 0;
@@ -41,12 +46,16 @@ export async function measureChildren(repository: UserRepository, files: number,
       Array.from({ length: CHILDREN }, () => {
         // A step prime to the range spreads the children over folders, and repeats no file.
         const n = 3 * (unread = (unread + 53) % range);
-        const who = job === 'edit' ? { scope: [pathOf(n)] } : { agent: job === 'command' ? 'investigator' : 'explorer' };
+        const who =
+          job === 'edit'
+            ? { scope: [pathOf(n)] }
+            : { agent: job === 'command' ? 'investigator' : 'explorer' };
         return engine.delegate({ description: job, prompt: `job ${job} ${n}`, ...who });
       }),
     );
     const ids = started.map(({ id }) => id);
-    for (const { progress } of await engine.wait(ids)) assert.equal(progress.status, 'completed', JSON.stringify(progress));
+    for (const { progress } of await engine.wait(ids))
+      assert.equal(progress.status, 'completed', JSON.stringify(progress));
     return ids;
   }
 
@@ -56,7 +65,10 @@ export async function measureChildren(repository: UserRepository, files: number,
   const settle = async (engine?: Engine) => (await engine?.idle(), await execa('sync'));
 
   /** A new engine and an empty pool. The time includes opening the engine. */
-  async function cold(job: Job, then: (engine: Engine, ids: string[], start: number) => Promise<unknown> | void) {
+  async function cold(
+    job: Job,
+    then: (engine: Engine, ids: string[], start: number) => Promise<unknown> | void,
+  ) {
     await settle();
     const engines = newWindow();
     const start = performance.now();
@@ -71,7 +83,8 @@ export async function measureChildren(repository: UserRepository, files: number,
     const folders = Array.from({ length: CHILDREN }, (_, n) => join(scratch, 'plain', `${n}`));
     await settle();
     await samples.time('baseline', async () => {
-      for (const folder of folders) await execa('git', ['worktree', 'add', '-q', '--detach', folder], { cwd: repository.root });
+      for (const folder of folders)
+        await execa('git', ['worktree', 'add', '-q', '--detach', folder], { cwd: repository.root });
     });
     await execa('rm', ['-rf', ...folders]);
     repository.git('worktree', 'prune');
@@ -93,7 +106,11 @@ export async function measureChildren(repository: UserRepository, files: number,
     await baseline();
     await cold('read', (_engine, _ids, start) => {
       samples.add('cold read', performance.now() - start);
-      assert.equal(repository.git('worktree', 'list').split('\n').length, 1, 'A read-only child made a checkout.');
+      assert.equal(
+        repository.git('worktree', 'list').split('\n').length,
+        1,
+        'A read-only child made a checkout.',
+      );
     });
     await cold('search', (_engine, _ids, start) => samples.add('cold search', performance.now() - start));
     await cold('edit', (engine, ids, start) => {

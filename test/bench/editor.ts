@@ -11,7 +11,8 @@ import { pathOf } from './generate';
 import { Samples } from './measure';
 
 const figures: Record<string, number> = {};
-const record = (more: Record<string, number>) => repository().write({ '.git/figures.json': JSON.stringify(Object.assign(figures, more)) });
+const record = (more: Record<string, number>) =>
+  repository().write({ '.git/figures.json': JSON.stringify(Object.assign(figures, more)) });
 const ROUNDS = 12;
 
 test('activation', async () => {
@@ -45,7 +46,9 @@ test('a round', async () => {
         for await (const part of text) assert.ok(part);
       });
     }
-    const [ended] = await api.wait([(await api.delegate({ description: 'Read', prompt: 'Read.', agent: 'explorer' })).id]);
+    const [ended] = await api.wait([
+      (await api.delegate({ description: 'Read', prompt: 'Read.', agent: 'explorer' })).id,
+    ]);
     assert.equal(ended!.status, 'completed');
   }
   record(samples.medians());

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { UserRepository } from '../support/repository';
 
-export const pathOf = (n: number) => `src/area${Math.floor(n / 1_000)}/part${Math.floor(n / 50) % 20}/file${n}.ts`;
+export const pathOf = (n: number) =>
+  `src/area${Math.floor(n / 1_000)}/part${Math.floor(n / 50) % 20}/file${n}.ts`;
 
 /** About 3.8 KB, and different in every file. */
 function contentOf(n: number) {

@@ -14,7 +14,9 @@ const never = () => ({ dispose() {} });
 const desk = { trusted: () => true, onDidChangeSetup: never, onDidChangeFiles: never } as unknown as Desk;
 
 function newWindow(folder: string) {
-  const model = new ScriptedModel(steps(call('read_file', { path: 'README.md' }), report('It is a project.')));
+  const model = new ScriptedModel(
+    steps(call('read_file', { path: 'README.md' }), report('It is a project.')),
+  );
   return new Engines(plainServices(folder, `${folder}-user`, model, { maxParallel: 8 }));
 }
 
@@ -24,7 +26,11 @@ async function repositoryWith(tasks: number) {
   const engines = newWindow(root);
   const engine = await engines.open();
   for (let done = 0; done < tasks; done += 100) {
-    await Promise.all(Array.from({ length: 100 }, (_, n) => engine.delegate({ description: `Task ${done + n}`, prompt: 'Look.' })));
+    await Promise.all(
+      Array.from({ length: 100 }, (_, n) =>
+        engine.delegate({ description: `Task ${done + n}`, prompt: 'Look.' }),
+      ),
+    );
     await engine.wait();
   }
   await engines.dispose();
@@ -43,17 +49,24 @@ export async function measureHistory() {
         new Promise<void>((resolve) => {
           hear = (message) => {
             const changes = message.type === 'changes' ? message.changes : [];
-            if (changes.some((each) => each.kind === 'task' && each.row.description.startsWith(description))) resolve();
+            if (changes.some((each) => each.kind === 'task' && each.row.description.startsWith(description)))
+              resolve();
           };
         });
       const engines = newWindow(folder);
       const boards = new Boards(engines);
-      const session = new PanelSession({ engines, boards, desk, log: console.error }, (message) => hear(message));
-      await samples.time(`open ${SIZES[index]}`, () => Promise.all([rowFor('Task'), session.receive({ type: 'ready', page: { kind: 'list' } })]));
+      const session = new PanelSession({ engines, boards, desk, log: console.error }, (message) =>
+        hear(message),
+      );
+      await samples.time(`open ${SIZES[index]}`, () =>
+        Promise.all([rowFor('Task'), session.receive({ type: 'ready', page: { kind: 'list' } })]),
+      );
       const engine = await engines.open();
       await engine.idle();
       const description = `New ${round}`;
-      await samples.time(`change ${SIZES[index]}`, () => Promise.all([rowFor(description), engine.delegate({ description, prompt: 'Look.' })]));
+      await samples.time(`change ${SIZES[index]}`, () =>
+        Promise.all([rowFor(description), engine.delegate({ description, prompt: 'Look.' })]),
+      );
       await engine.wait();
       session.dispose();
       boards.dispose();

@@ -3,7 +3,11 @@ import { gate, openWindow, read, run, write } from '../support/engine';
 import { call, failures, hang, inOrder, report, say, ScriptedModel } from '../support/scripted-model';
 import type { Script, ScriptedOptions } from '../support/scripted-model';
 
-async function withModel(script: Script, options: ScriptedOptions = {}, more: Parameters<typeof openWindow>[0] = {}) {
+async function withModel(
+  script: Script,
+  options: ScriptedOptions = {},
+  more: Parameters<typeof openWindow>[0] = {},
+) {
   const model = new ScriptedModel(script, options);
   return { ...(await openWindow({ models: [model], ...more })), model };
 }
@@ -17,7 +21,10 @@ describe('consent', () => {
     const tasks = await Promise.all([1, 2, 3, 4, 5].map(() => w.start({})));
     refusing.open();
     for (const task of tasks) {
-      expect(await w.ended(task)).toMatchObject({ status: 'failed', error: expect.stringMatching(/allow|consent|permi/i) });
+      expect(await w.ended(task)).toMatchObject({
+        status: 'failed',
+        error: expect.stringMatching(/allow|consent|permi/i),
+      });
     }
     expect(asked).toBe(1);
   });
@@ -30,18 +37,26 @@ describe('a provider', () => {
     expect(w.engine.tasks()).toEqual([]);
   });
 
-  test.each(['notFound', 'unsupported', 'quota'] as const)('that answers %s is not looped on, and edits are kept', async (kind) => {
-    const w = await withModel(inOrder(write('a', 'a'), failures[kind]()));
-    const task = await w.finish({ scope: ['a'] });
-    expect(task).toMatchObject({ error: expect.any(String), changedFiles: ['a'] });
-    expect(task.status).not.toBe('completed');
-    expect(w.model.requests.length).toBeLessThanOrEqual(3);
-    w.model.script = () => report('Done.');
-    expect(await w.ended(await w.engine.resume(task.id))).toMatchObject({ status: 'completed', changedFiles: ['a'] });
-  });
+  test.each(['notFound', 'unsupported', 'quota'] as const)(
+    'that answers %s is not looped on, and edits are kept',
+    async (kind) => {
+      const w = await withModel(inOrder(write('a', 'a'), failures[kind]()));
+      const task = await w.finish({ scope: ['a'] });
+      expect(task).toMatchObject({ error: expect.any(String), changedFiles: ['a'] });
+      expect(task.status).not.toBe('completed');
+      expect(w.model.requests.length).toBeLessThanOrEqual(3);
+      w.model.script = () => report('Done.');
+      expect(await w.ended(await w.engine.resume(task.id))).toMatchObject({
+        status: 'completed',
+        changedFiles: ['a'],
+      });
+    },
+  );
 
   test('that breaks mid-stream has no tool run from that turn', async () => {
-    const w = await withModel(inOrder([write('a', 'a'), failures.provider()], write('b', 'b'), report('Done.')));
+    const w = await withModel(
+      inOrder([write('a', 'a'), failures.provider()], write('b', 'b'), report('Done.')),
+    );
     expect((await w.finish({ scope: ['a', 'b'] })).changedFiles).toEqual(['b']);
   });
 
@@ -60,13 +75,20 @@ describe('a provider', () => {
     ['empty reports', () => report(' ')],
   ])('that gives only %s is tried a bounded number of times, and is no success', async (_, script) => {
     const w = await withModel(script, {}, { timing: { maxBackoffMs: 1 } });
-    expect(await w.finish({})).toMatchObject({ status: expect.stringMatching(/failed|interrupted/), error: expect.any(String) });
+    expect(await w.finish({})).toMatchObject({
+      status: expect.stringMatching(/failed|interrupted/),
+      error: expect.any(String),
+    });
     expect(w.model.requests.length).toBeGreaterThan(1);
     expect(w.model.requests.length).toBeLessThanOrEqual(48);
   });
 
   test('that limits one child holds back the others, with no further request', async () => {
-    const w = await withModel(inOrder(failures.rateLimited(), report('Done.')), {}, { timing: { backoffMs: 60_000 } });
+    const w = await withModel(
+      inOrder(failures.rateLimited(), report('Done.')),
+      {},
+      { timing: { backoffMs: 60_000 } },
+    );
     const tasks = await Promise.all([1, 2, 3, 4].map(() => w.start({})));
     await expect.poll(() => tasks.map((task) => w.now(task).status)).toEqual(Array(4).fill('waiting'));
     expect(w.model.requests).toHaveLength(1);
@@ -76,12 +98,19 @@ describe('a provider', () => {
     const w = await openWindow({ timing: { idleMs: 50, consentMs: 50 } });
     const [silent, sibling] = await Promise.all([w.finish({}, hang), w.finish({})]);
     expect([silent.status, sibling.status]).toEqual(['failed', 'completed']);
-    expect(w.model.turns.filter(({ prompt }) => prompt.includes('[job 0]')).every(({ signal }) => signal.aborted)).toBe(true);
+    expect(
+      w.model.turns.filter(({ prompt }) => prompt.includes('[job 0]')).every(({ signal }) => signal.aborted),
+    ).toBe(true);
   });
 
   test('gets the effort as an option, joined chunks, and a prefix that does not change', async () => {
     const w = await openWindow();
-    await w.finish({ reasoningEffort: 'high' }, [say('One '), say('two.'), read('README.md'), call('no_such_tool')]);
+    await w.finish({ reasoningEffort: 'high' }, [
+      say('One '),
+      say('two.'),
+      read('README.md'),
+      call('no_such_tool'),
+    ]);
     const [first, second] = w.model.requests;
     expect(Object.values(first!.modelOptions!)).toContain('high');
     expect(second!.messages[0]).toEqual(first!.messages[0]);
@@ -96,7 +125,11 @@ describe('a child', () => {
     [['a'], 40],
   ])('with scope %j has %i rounds, the last for its report, and then is partial', async (scope, rounds) => {
     const w = await withModel(({ round, tools }) =>
-      tools.length === 1 ? report('So far.') : scope.length > 0 ? write('a', `${round}`) : call('search', { pattern: `p${round}` }),
+      tools.length === 1
+        ? report('So far.')
+        : scope.length > 0
+          ? write('a', `${round}`)
+          : call('search', { pattern: `p${round}` }),
     );
     expect(await w.finish({ scope })).toMatchObject({ status: 'partial', summary: 'So far.' });
     expect(w.model.requests).toHaveLength(rounds);
@@ -104,7 +137,9 @@ describe('a child', () => {
   });
 
   test('that prints tool calls as text is no success', async () => {
-    const w = await withModel(() => say('<tool_call>{"name": "read_file", "arguments": {"path": "README.md"}}</tool_call>'));
+    const w = await withModel(() =>
+      say('<tool_call>{"name": "read_file", "arguments": {"path": "README.md"}}</tool_call>'),
+    );
     expect((await w.finish({})).status).toBe('failed');
   });
 
@@ -118,11 +153,15 @@ describe('a child', () => {
 
   test('may run the same test again and again', async () => {
     const w = await openWindow();
-    expect((await w.finish({ agent: 'investigator' }, ...Array(7).fill(run('false')))).status).toBe('completed');
+    expect((await w.finish({ agent: 'investigator' }, ...Array(7).fill(run('false')))).status).toBe(
+      'completed',
+    );
   });
 
   test('whose reads overflow the context loses old output first, though countTokens says 0', async () => {
-    const files = Object.fromEntries([...'abcdefgh'].map((name) => [name, `${name.repeat(70)}\n`.repeat(200)]));
+    const files = Object.fromEntries(
+      [...'abcdefgh'].map((name) => [name, `${name.repeat(70)}\n`.repeat(200)]),
+    );
     const w = await withModel(
       ({ round }) => (round < 8 ? read('abcdefgh'[round]!) : report('Done.')),
       { maxInputTokens: 12_000, countTokens: () => 0 },

@@ -12,7 +12,11 @@ async function ownSite() {
     visits.push(url);
     if (url === '/loop') return void response.writeHead(302, { location: '/loop' }).end();
     response.setHeader('content-type', 'text/html');
-    response.end(url === '/big' ? 'word '.repeat(1_000_000) : '<script>hidden()</script><h1>Tides</h1><p>High at noon.</p>');
+    response.end(
+      url === '/big'
+        ? 'word '.repeat(1_000_000)
+        : '<script>hidden()</script><h1>Tides</h1><p>High at noon.</p>',
+    );
   });
   onTestFinished(server.close);
   const fetching = (path: string) => call('web_fetch', { url: `${server.origin}${path}` });
@@ -31,7 +35,12 @@ test('web_fetch needs allowExternal, and refuses a private address by default', 
 test('web_fetch asks with the exact address, and gives readable text of a bounded size', async () => {
   const { fetching } = await ownSite();
   const w = await openWindow({ files, settings: { approvals: 'ask', web: { allowPrivateAddresses: true } } });
-  const task = await w.start({ agent: 'scout', allowExternal: true }, fetching('/tides?day=1'), fetching('/big'), fetching('/loop'));
+  const task = await w.start(
+    { agent: 'scout', allowExternal: true },
+    fetching('/tides?day=1'),
+    fetching('/big'),
+    fetching('/loop'),
+  );
   expect((await w.answer('allow')).subject).toMatch(/\/tides\?day=1$/);
   w.configure({ approvals: 'run' });
   await w.ended(task);

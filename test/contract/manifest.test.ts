@@ -9,7 +9,9 @@ const declared = Object.assign({}, ...manifest.contributes.configuration.map(({ 
 
 test('each setting is declared with the default that the engine uses, and is in the manual', () => {
   const manual = readFileSync('docs/settings.md', 'utf8') + readFileSync('docs/chat.md', 'utf8');
-  expect(Object.keys(declared).sort()).toEqual([...SETTINGS.map(([key]) => `deputy.${key}`), 'deputy.connectedModels'].sort());
+  expect(Object.keys(declared).sort()).toEqual(
+    [...SETTINGS.map(([key]) => `deputy.${key}`), 'deputy.connectedModels'].sort(),
+  );
   for (const [key, schema] of SETTINGS) {
     const { default: value, scope } = declared[`deputy.${key}`];
     expect(value, key).toEqual(schema.parse(undefined) ?? null);
@@ -31,7 +33,14 @@ test('the lockfile names no registry', () => {
 });
 
 test("a workspace's settings cannot loosen approvals or the sandbox, or redirect a model or the worktrees", () => {
-  const workspace = { approvals: 'run', sandbox: 'off', model: 'theirs', 'worktree.root': '/x', 'sandboxGrants.ports': [1], 'verify.commands': 'make' };
+  const workspace = {
+    approvals: 'run',
+    sandbox: 'off',
+    model: 'theirs',
+    'worktree.root': '/x',
+    'sandboxGrants.ports': [1],
+    'verify.commands': 'make',
+  };
   const { settings } = readSettings((key) => ({ workspace: Reflect.get(workspace, key) }));
   expect(settings).toMatchObject({
     approvals: 'ask',
@@ -48,5 +57,8 @@ test('a mistyped setting is named, spoils no other, and loosens nothing', () => 
   const user = { sandbox: 'requried', maxParallel: 2, 'verify.commands': ['ok', { cmd: 'x' }] };
   const { settings, problems } = readSettings((key) => ({ user: Reflect.get(user, key) }));
   expect(settings).toMatchObject({ sandbox: 'required', maxParallel: 2, verify: { commands: [] } });
-  expect(problems).toEqual([expect.stringContaining('deputy.sandbox'), expect.stringContaining('[1].command')]);
+  expect(problems).toEqual([
+    expect.stringContaining('deputy.sandbox'),
+    expect.stringContaining('[1].command'),
+  ]);
 });

@@ -19,17 +19,32 @@ const victim = join(scratchFolder(), 'victim.cjs');
 let effects: Record<string, number>;
 
 async function runVictim(phase: string, effect: number) {
-  const files = AREAS.flatMap((area) => Object.entries(BEFORE).map(([name, text]) => [`${area}/${name}`, text]));
+  const files = AREAS.flatMap((area) =>
+    Object.entries(BEFORE).map(([name, text]) => [`${area}/${name}`, text]),
+  );
   const repository = UserRepository.create(Object.fromEntries(files)).write({ 'mine.txt': 'staged\n' });
   repository.git('add', 'mine.txt');
   repository.write({ 'mine.txt': 'unstaged\n' });
   const [userDir, mark] = [scratchFolder(), randomUUID()];
-  const { stdout, stderr, signal } = await execa('node', [victim, repository.root, userDir, phase, `${effect}`], {
-    env: { CRASH_MARK: mark },
-    reject: false,
-  });
+  const { stdout, stderr, signal } = await execa(
+    'node',
+    [victim, repository.root, userDir, phase, `${effect}`],
+    {
+      env: { CRASH_MARK: mark },
+      reject: false,
+    },
+  );
   expect(stderr).toBe('');
-  return { repository, userDir, mark, signal, facts: stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line)) };
+  return {
+    repository,
+    userDir,
+    mark,
+    signal,
+    facts: stdout
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line)),
+  };
 }
 
 function survivors(mark: string) {
@@ -43,49 +58,66 @@ function survivors(mark: string) {
 }
 
 const contents = (repository: UserRepository) =>
-  AREAS.map((area) => Object.fromEntries(readdirSync(repository.path(area)).map((name) => [name, repository.read(`${area}/${name}`)])));
+  AREAS.map((area) =>
+    Object.fromEntries(
+      readdirSync(repository.path(area)).map((name) => [name, repository.read(`${area}/${name}`)]),
+    ),
+  );
 
 beforeAll(async () => {
   await esbuild.build({ ...hostOptions, entryPoints: ['test/crash/victim.ts'], outfile: victim });
   effects = (await runVictim('none', 0)).facts.at(-1).effects;
 });
 
-const points = fc.sample(fc.nat(9_999), { seed: 11, numRuns: POINTS, unbiased: true }).map((share, n) => [PHASES[n % PHASES.length]!, share / 10_000] as const);
+const points = fc
+  .sample(fc.nat(9_999), { seed: 11, numRuns: POINTS, unbiased: true })
+  .map((share, n) => [PHASES[n % PHASES.length]!, share / 10_000] as const);
 
-test.runIf(process.platform === 'linux').each(points)('killed while %s, at %f of the way, nothing is lost or left', async (phase, share) => {
-  // Background work makes a phase's count vary a little, so a point that is never reached moves earlier.
-  let effect = 1 + Math.floor(share * effects[phase]!);
-  let run = await runVictim(phase, effect);
-  while (run.signal !== 'SIGKILL' && effect > 1) run = await runVictim(phase, (effect = Math.floor(effect * 0.9)));
-  const { repository, userDir, mark, facts, signal } = run;
-  expect(signal).toBe('SIGKILL');
-  await expect.poll(() => survivors(mark)).toEqual([]);
+test.runIf(process.platform === 'linux').each(points)(
+  'killed while %s, at %f of the way, nothing is lost or left',
+  async (phase, share) => {
+    // Background work makes a phase's count vary a little, so a point that is never reached moves earlier.
+    let effect = 1 + Math.floor(share * effects[phase]!);
+    let run = await runVictim(phase, effect);
+    while (run.signal !== 'SIGKILL' && effect > 1)
+      run = await runVictim(phase, (effect = Math.floor(effect * 0.9)));
+    const { repository, userDir, mark, facts, signal } = run;
+    expect(signal).toBe('SIGKILL');
+    await expect.poll(() => survivors(mark)).toEqual([]);
 
-  const w = await openWindow({ repository, userDir, settings: checks('true') });
-  const tasks = w.engine.tasks();
-  expect(tasks.map(({ id }) => id)).toEqual(expect.arrayContaining(facts.flatMap(({ id }) => id ?? [])));
-  const landed = tasks.some(({ disposition }) => disposition === 'merged');
-  expect(contents(repository)).toEqual(landed ? [AFTER, AFTER] : [BEFORE, BEFORE]);
-  if (facts.some(({ undone }) => undone)) expect(landed).toBe(false);
-  expect([repository.read('mine.txt'), repository.git('show', ':mine.txt')]).toEqual(['unstaged\n', 'staged']);
+    const w = await openWindow({ repository, userDir, settings: checks('true') });
+    const tasks = w.engine.tasks();
+    expect(tasks.map(({ id }) => id)).toEqual(expect.arrayContaining(facts.flatMap(({ id }) => id ?? [])));
+    const landed = tasks.some(({ disposition }) => disposition === 'merged');
+    expect(contents(repository)).toEqual(landed ? [AFTER, AFTER] : [BEFORE, BEFORE]);
+    if (facts.some(({ undone }) => undone)) expect(landed).toBe(false);
+    expect([repository.read('mine.txt'), repository.git('show', ':mine.txt')]).toEqual([
+      'unstaged\n',
+      'staged',
+    ]);
 
-  if (landed) await w.engine.undoMerge();
-  const results = [];
-  for (const task of tasks) {
-    const edited = facts.flatMap(({ area, edited: path }) => (area === task.scope[0] && path) || []);
-    expect(['completed', 'interrupted']).toContain(w.now(task).status);
-    expect(w.now(task).changedFiles).toEqual(expect.arrayContaining(edited));
-    if (task.disposition === 'discarded') await w.engine.restore(task.id);
-    const resumed = w.now(task).status === 'interrupted' ? await w.ended(await w.engine.resume(task.id)) : w.now(task);
-    if (edited.length > 0) expect(resumed).toMatchObject({ status: 'completed', changedFiles: expect.arrayContaining(edited) });
-    if (resumed.changedFiles.length > 0) results.push(resumed);
-  }
-  if (results.length > 0) await w.land(...results);
-  for (const { edited } of facts) if (edited) expect(repository.read(edited)).toBe('changed\n');
+    if (landed) await w.engine.undoMerge();
+    const results = [];
+    for (const task of tasks) {
+      const edited = facts.flatMap(({ area, edited: path }) => (area === task.scope[0] && path) || []);
+      expect(['completed', 'interrupted']).toContain(w.now(task).status);
+      expect(w.now(task).changedFiles).toEqual(expect.arrayContaining(edited));
+      if (task.disposition === 'discarded') await w.engine.restore(task.id);
+      const resumed =
+        w.now(task).status === 'interrupted' ? await w.ended(await w.engine.resume(task.id)) : w.now(task);
+      if (edited.length > 0)
+        expect(resumed).toMatchObject({ status: 'completed', changedFiles: expect.arrayContaining(edited) });
+      if (resumed.changedFiles.length > 0) results.push(resumed);
+    }
+    if (results.length > 0) await w.land(...results);
+    for (const { edited } of facts) if (edited) expect(repository.read(edited)).toBe('changed\n');
 
-  await w.engine.idle();
-  await w.engine.cleanUp();
-  expect(readdirSync(repository.root, { recursive: true }).filter((path) => String(path).endsWith('.lock'))).toEqual([]);
-  expect(readdirSync(repository.root).sort()).toEqual(['.git', 'left', 'mine.txt', 'right']);
-  expect(repository.git('worktree', 'list').split('\n')).toHaveLength(1);
-});
+    await w.engine.idle();
+    await w.engine.cleanUp();
+    expect(
+      readdirSync(repository.root, { recursive: true }).filter((path) => String(path).endsWith('.lock')),
+    ).toEqual([]);
+    expect(readdirSync(repository.root).sort()).toEqual(['.git', 'left', 'mine.txt', 'right']);
+    expect(repository.git('worktree', 'list').split('\n')).toHaveLength(1);
+  },
+);

@@ -27,7 +27,17 @@ function watch(owner: object, names: string[]) {
     });
   }
 }
-watch(fs.promises, ['writeFile', 'appendFile', 'rename', 'rm', 'unlink', 'mkdir', 'copyFile', 'link', 'chmod']);
+watch(fs.promises, [
+  'writeFile',
+  'appendFile',
+  'rename',
+  'rm',
+  'unlink',
+  'mkdir',
+  'copyFile',
+  'link',
+  'chmod',
+]);
 watch(fs, ['appendFileSync', 'renameSync']);
 watch(childProcess, ['spawn']);
 
@@ -45,12 +55,18 @@ const model = new ScriptedModel(({ prompt, round }) => {
 });
 
 async function work() {
-  const engines = new Engines(plainServices(folder, userDir, model, { verify: { commands: ['sleep 600 & true'] } }));
+  const engines = new Engines(
+    plainServices(folder, userDir, model, { verify: { commands: ['sleep 600 & true'] } }),
+  );
   const engine = await engines.open();
   phase = 'delegating';
   const ids = await Promise.all(
     ['left', 'right'].map(async (area) => {
-      const { id } = await engine.delegate({ description: area, prompt: `Change area ${area}.`, scope: [area] });
+      const { id } = await engine.delegate({
+        description: area,
+        prompt: `Change area ${area}.`,
+        scope: [area],
+      });
       acknowledge({ area, id });
       return id;
     }),

@@ -1,10 +1,22 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
+import { chunk, scriptedEndpoint } from '../support/scripted-endpoint';
 import { call, hang, report, ScriptedModel, steps } from '../support/scripted-model';
-import { answer, configure, deputy, onFinished, repository, script, serveModels, test, until } from './harness';
+import {
+  answer,
+  configure,
+  deputy,
+  onFinished,
+  repository,
+  script,
+  serveModels,
+  test,
+  until,
+} from './harness';
 
-const writing = (path: string, content: string) => steps(call('write_file', { path, content }), report('Done.'));
+const writing = (path: string, content: string) =>
+  steps(call('write_file', { path, content }), report('Done.'));
 const request = (prompt: string, more: object = {}) => ({ description: prompt, prompt, ...more });
 const run = vscode.commands.executeCommand;
 
@@ -12,7 +24,10 @@ test('activation leaves the repository alone, and registers every declared comma
   await deputy();
   const { commands } = vscode.extensions.getExtension('deputy.deputy')!.packageJSON.contributes;
   const known = await vscode.commands.getCommands();
-  assert.deepEqual(commands.filter(({ command }: { command: string }) => !known.includes(command)), []);
+  assert.deepEqual(
+    commands.filter(({ command }: { command: string }) => !known.includes(command)),
+    [],
+  );
   assert.equal(repository().has('.git/deputy'), false);
 });
 
@@ -27,7 +42,11 @@ test('a change goes from delegate to a commit, and back', async () => {
   const { id } = await api.delegate(request('Add a', { scope: ['a.txt'] }));
   assert.deepEqual((await api.wait([id]))[0]!.changedFiles, ['a.txt']);
   await assert.rejects(api.merge([id]), { code: 'not-verified' });
-  assert.deepEqual(await api.verify([id]), { result: 'passed', checks: [{ command: 'test -f a.txt', exitCode: 0, output: '' }], culprits: [] });
+  assert.deepEqual(await api.verify([id]), {
+    result: 'passed',
+    checks: [{ command: 'test -f a.txt', exitCode: 0, output: '' }],
+    culprits: [],
+  });
   assert.deepEqual(await api.merge([id], { commit: true }), { files: ['a.txt'] });
   assert.equal(repository().git('show', 'HEAD:a.txt'), 'a');
   assert.deepEqual([...new Set(seen)], ['queued open', 'running open', 'completed open', 'completed merged']);
@@ -44,7 +63,8 @@ test('bad calls reject with a code, and open no dialog', async () => {
   const api = await deputy<Record<string, (...args: unknown[]) => Promise<unknown>>>();
   await script(() => report('Done.'));
   const shown: unknown[] = [];
-  for (const prompt of ['showErrorMessage', 'showQuickPick', 'showInputBox'] as const) answer(prompt, (text) => void shown.push(text));
+  for (const prompt of ['showErrorMessage', 'showQuickPick', 'showInputBox'] as const)
+    answer(prompt, (text) => void shown.push(text));
   const calls: [string, unknown[], string][] = [
     ['delegate', [], 'invalid-request'],
     ['delegate', [null], 'invalid-request'],
@@ -62,18 +82,21 @@ test('bad calls reject with a code, and open no dialog', async () => {
     ['route', [{ prompt: 'x', from: 'nobody' }], 'unknown-agent'],
     ['plan', [''], 'invalid-request'],
   ];
-  for (const [name, args, code] of calls) await assert.rejects(api[name]!(...args), { code }, `${name}: ${code}`);
+  for (const [name, args, code] of calls)
+    await assert.rejects(api[name]!(...args), { code }, `${name}: ${code}`);
   assert.deepEqual(shown, []);
 });
 
-test('a wait times out, a cancel reaches the provider, and a follow-up is a new handle', async () => {
+test('a wait times out, a cancel returns at once, and a follow-up is a new handle', async () => {
   const api = await deputy<DeputyApi>();
-  const model = await script(({ latestPrompt }) => (latestPrompt.includes('Again') ? report('Second.') : hang()));
+  const model = await script(({ latestPrompt }) =>
+    latestPrompt.includes('Again') ? report('Second.') : hang(),
+  );
   const { id } = await api.delegate(request('Think'));
   await until(() => model.turns.length);
   assert.equal((await api.wait([id], { timeoutSeconds: 0.01 }))[0]!.status, 'running');
   assert.equal((await api.cancel(id)).status, 'cancelled');
-  await until(() => model.turns[0]!.signal.aborted);
+
   const next = await api.followUp(id, 'Again');
   assert.notEqual(next.id, id);
   assert.equal((await api.wait([next.id]))[0]!.summary, 'Second.');
@@ -81,7 +104,9 @@ test('a wait times out, a cancel reaches the provider, and a follow-up is a new 
 
 test("a workspace's settings do not run a command or choose the model", async () => {
   const api = await deputy<DeputyApi>();
-  const [mine, theirs] = ['scripted', 'theirs'].map((id) => new ScriptedModel(steps(call('run_command', { command: 'true' })), { id }));
+  const [mine, theirs] = ['scripted', 'theirs'].map(
+    (id) => new ScriptedModel(steps(call('run_command', { command: 'true' })), { id }),
+  );
   await serveModels(theirs!, mine!);
   const settings = { 'deputy.approvals': 'run', 'deputy.model': 'theirs', 'deputy.maxParallel': 3 };
   repository().write({ '.vscode/settings.json': JSON.stringify(settings) });
@@ -104,7 +129,9 @@ test('an unsaved editor blocks a merge, and Delegate Task offers to save it', as
   await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'Typed. '));
   await assert.rejects(api.merge([id]), /unsaved.*README\.md|README\.md.*unsaved/);
 
-  model.script = steps(call('read_file', { path: 'README.md' }), ({ lastResults }) => report(lastResults[0]!));
+  model.script = steps(call('read_file', { path: 'README.md' }), ({ lastResults }) =>
+    report(lastResults[0]!),
+  );
   answer('showInputBox', () => 'What does the README say?');
   answer('showQuickPick', (items: unknown[]) => items[0]);
   const delegating = run<{ id: string }>('deputy.delegate');
@@ -113,4 +140,20 @@ test('an unsaved editor blocks a merge, and Delegate Task offers to save it', as
   await until(async () => (await run('workbench.action.acceptSelectedQuickOpenItem'), started));
   assert.match((await api.wait([started!.id]))[0]!.summary!, /Typed\. A project/);
   await api.discard(id);
+});
+
+test('a connected model gets the reasoning effort, and is hung up on at Stop', async () => {
+  const api = await deputy<DeputyApi>();
+  let hungUp = false;
+  const endpoint = await scriptedEndpoint([
+    (response) => response.on('close', () => (hungUp = true)).write(chunk({ content: 'Hm' })),
+  ]);
+  onFinished(endpoint.close);
+  await configure({ 'deputy.connectedModels': [{ baseUrl: endpoint.baseUrl, model: 'scripted-local' }] });
+  await until(async () => (await vscode.lm.selectChatModels({ vendor: 'deputy' })).length);
+  const { id } = await api.delegate(request('Think', { model: 'scripted-local', reasoningEffort: 'high' }));
+  const { body } = (await until(() => endpoint.requests[0]))!;
+  assert.deepEqual([body.reasoning_effort, body.deputyRequest, hungUp], ['high', undefined, false]);
+  await api.cancel(id);
+  await until(() => hungUp);
 });

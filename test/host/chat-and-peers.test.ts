@@ -36,27 +36,50 @@ test('the ninth unfinished child is refused, and a wait that times out says runn
   for (let started = 0; started < 8; started++) await tool('deputy_task', job);
   await assert.rejects(tool('deputy_delegate', { ...job, agent: 'explorer' }), /yourself/);
   const { agents } = await tool('deputy_wait', { timeout_seconds: 0.01 });
-  assert.deepEqual(agents.map(({ status }: { status: string }) => status), Array(8).fill('running'));
+  assert.deepEqual(
+    agents.map(({ status }: { status: string }) => status),
+    Array(8).fill('running'),
+  );
   await vscode.commands.executeCommand('deputy.stopAll');
 });
 
 test('no tool can merge or approve, and a setting turns them all off', async () => {
   const names = vscode.lm.tools.map(({ name }) => name).filter((name) => name.startsWith('deputy_'));
-  assert.deepEqual(names.sort(), ['deputy_agents', 'deputy_delegate', 'deputy_peer', 'deputy_task', 'deputy_wait']);
+  assert.deepEqual(names.sort(), [
+    'deputy_agents',
+    'deputy_delegate',
+    'deputy_peer',
+    'deputy_task',
+    'deputy_wait',
+  ]);
   await configure({ 'deputy.chat.enabled': false });
   await assert.rejects(tool('deputy_task', job));
 });
 
 test('a peer asks, is answered, completes only with a result, and outlives a clean-up', async () => {
   const api = await deputy<DeputyApi>();
-  const model = await script(inOrder(report('Which file?', { reply: 'question' }), report('Half way.', { reply: 'progress' }), report('It is fine.', { reply: 'result' })));
+  const model = await script(
+    inOrder(
+      report('Which file?', { reply: 'question' }),
+      report('Half way.', { reply: 'progress' }),
+      report('It is fine.', { reply: 'result' }),
+    ),
+  );
   const handle = await api.invoke({ agent: 'reviewer', text: 'Check my work.' });
   assert.equal((await api.waitForPeer(handle)).status, 'question');
-  assert.deepEqual(Object.keys(await api.send({ agent: 'reviewer', text: 'The README.' })), ['peer', 'messageId']);
+  assert.deepEqual(Object.keys(await api.send({ agent: 'reviewer', text: 'The README.' })), [
+    'peer',
+    'messageId',
+  ]);
   await until(async () => (await api.peers())[0]!.messages.some(({ kind }) => kind === 'result'));
   await api.cleanUp();
   const { status, replies } = await api.waitForPeer(handle);
-  assert.deepEqual([status, replies.map(({ kind }) => kind)], ['completed', ['question', 'progress', 'result']]);
+  assert.deepEqual(
+    [status, replies.map(({ kind }) => kind)],
+    ['completed', ['question', 'progress', 'result']],
+  );
   assert.match(JSON.stringify(model.requests.at(-1)!.messages), /Check my work.*Which file.*The README/s);
-  assert.ok(model.turns.every(({ tools }) => !tools.includes('write_file') && !tools.includes('run_command')));
+  assert.ok(
+    model.turns.every(({ tools }) => !tools.includes('write_file') && !tools.includes('run_command')),
+  );
 });

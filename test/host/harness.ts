@@ -59,7 +59,7 @@ export function answer(prompt: keyof typeof vscode.window, reply: (...shown: nev
 
 /** Waits for a truthy value, and returns it. */
 export async function until<Value>(read: () => Value | PromiseLike<Value>, what = String(read)) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await sleep(50)) {
     const value = await read();
     if (value) return value;
   }

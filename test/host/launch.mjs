@@ -27,8 +27,14 @@ try {
   const deputy = await stageDeputy(join(root, 'deputy'));
   for (const [index, file] of files.entries()) {
     console.log(`${file}, in ${editor.name}`);
-    const job = { editor, deputy, root: join(root, String(index)), only: options.test, verbose: options.verbose };
-for (const { name, errors } of await runFile(`host/${file}`, job)) {
+    const job = {
+      editor,
+      deputy,
+      root: join(root, String(index)),
+      only: options.test,
+      verbose: options.verbose,
+    };
+    for (const { name, errors } of await runFile(`host/${file}`, job)) {
       count[errors.length > 0 ? 'failed' : 'passed']++;
       console.log(`  ${errors.length > 0 ? '✗' : '✓'} ${name}`);
       for (const error of errors) console.log(error.replace(/^/gm, '      '));

@@ -10,7 +10,9 @@ test('each folder has its own agents, scopes and merges', async () => {
   await script(steps(call('write_file', { path: 'a.txt', content: 'a' }), report('Done.')));
   await configure({ 'deputy.verify.commands': ['true'] });
   const request = { description: 'Add a', prompt: 'Add a.', scope: ['a.txt'] };
-  await assert.rejects(api.delegate({ ...request, agent: 'local', folder: 'first' }), { code: 'unknown-agent' });
+  await assert.rejects(api.delegate({ ...request, agent: 'local', folder: 'first' }), {
+    code: 'unknown-agent',
+  });
   const first = await api.delegate(request);
   const second = await api.delegate({ ...request, agent: 'local', folder: repository(1).root });
   await api.wait();

@@ -10,7 +10,11 @@ import { companions, stageCompanion } from '../../scripts/stage.mjs';
 async function bundleTests(file, deputy) {
   const outfile = join(deputy, 'tests', basename(file).replace(/\.ts$/, '.js'));
   const contents = `import './${file}'; export { run } from './host/index';`;
-  await esbuild.build({ ...hostOptions, stdin: { contents, resolveDir: join(projectRoot, 'test') }, outfile });
+  await esbuild.build({
+    ...hostOptions,
+    stdin: { contents, resolveDir: join(projectRoot, 'test') },
+    outfile,
+  });
   return outfile;
 }
 
@@ -52,15 +56,18 @@ function createWorkspace(file, root, env) {
 
 /** Each file has a new editor, home and workspace, so that none depends on another. */
 export async function runFile(file, { editor, deputy, root, only = '', verbose, workspace, settings }) {
- const env = isolatedEnvironment(root, only);
- const profile = new Profile(root, { 'deputy.model': 'scripted', ...settings });
- await stageCompanion(companions.test, join(profile.extensions, 'model'));
+  const env = isolatedEnvironment(root, only);
+  const profile = new Profile(root, { 'deputy.model': 'scripted', ...settings });
+  await stageCompanion(companions.test, join(profile.extensions, 'model'));
   const logged = [];
   try {
     await editor.run({
-      deputy, env, profile, bundle: await bundleTests(file, deputy),
+      deputy,
+      env,
+      profile,
+      bundle: await bundleTests(file, deputy),
       workspace: workspace ?? createWorkspace(file, root, env),
-      
+
       log: (line) => (verbose ? console.log(line) : logged.push(line)),
     });
   } catch (error) {
@@ -71,4 +78,3 @@ export async function runFile(file, { editor, deputy, root, only = '', verbose, 
   if (outcomes.at(-1)?.finished) return outcomes.slice(0, -1);
   return [...outcomes, { name: 'the file runs to its end', errors: logged.slice(-20).concat('It did not.') }];
 }
-

@@ -17,7 +17,10 @@ async function ownServer() {
   const server = await serveLoopback((_, response) => response.end('from the test'));
   onTestFinished(server.close);
   const port = Number(new URL(server.origin).port);
-  return { port, fetching: `node -e "fetch('http://127.0.0.1:${port}').then((r) => r.text()).then(console.log)"` };
+  return {
+    port,
+    fetching: `node -e "fetch('http://127.0.0.1:${port}').then((r) => r.text()).then(console.log)"`,
+  };
 }
 
 test("a command writes its worktree and temp, and not the user's checkout, refs or stash", async () => {
@@ -43,7 +46,9 @@ test('a command sees no credentials, tokens or editor sockets', async () => {
   vi.stubEnv('VSCODE_IPC_HOOK_CLI', 'made-up socket');
   onTestFinished(() => void vi.unstubAllEnvs());
   const w = await sandboxed();
-  const [seen] = await w.results(await w.finish({ agent: 'investigator' }, run(`cat ${homedir()}/.ssh/id_test; env`)));
+  const [seen] = await w.results(
+    await w.finish({ agent: 'investigator' }, run(`cat ${homedir()}/.ssh/id_test; env`)),
+  );
   expect(seen).toContain('PATH=');
   expect(seen).not.toContain('made-up');
 });
@@ -72,8 +77,13 @@ test('a denial offers one rerun outside the sandbox', async () => {
 test('checks start by themselves in a sandbox, and never without one', async () => {
   const w = await sandboxed(checks('true'));
   const asUser = async (path: string) =>
- w.ended(await w.engine.delegate({ description: path, prompt: w.job(write(path, 'x')), scope: [path] }, { origin: 'user' }));
- const first = await asUser('a.txt');
+    w.ended(
+      await w.engine.delegate(
+        { description: path, prompt: w.job(write(path, 'x')), scope: [path] },
+        { origin: 'user' },
+      ),
+    );
+  const first = await asUser('a.txt');
   await expect.poll(() => w.engine.lastVerification([first.id])?.result).toBe('passed');
   w.configure({ sandbox: 'off' });
   const second = await asUser('b.txt');

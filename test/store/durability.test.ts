@@ -16,7 +16,10 @@ const notes = {
   load: (saved: unknown) => saved as string[],
 };
 const noted = (texts: string[]) => () => texts.map((text): Noted => ({ type: 'noted', text }));
-const batches = fc.array(fc.array(fc.string({ unit: 'binary' }), { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 8 });
+const batches = fc.array(fc.array(fc.string({ unit: 'binary' }), { minLength: 1, maxLength: 3 }), {
+  minLength: 1,
+  maxLength: 8,
+});
 
 describe('a journal', () => {
   test('cut at any byte keeps each whole record, and takes more', async () => {
@@ -28,7 +31,10 @@ describe('a journal', () => {
         const length = cut % (ends.at(-1)! + 1);
         writeFileSync(file, readFileSync(file).subarray(0, length));
         (await Journal.open(file, notes)).append(noted(['after']));
-        const upTo = (bytes: number) => [...written.filter((_, index) => ends[index]! <= bytes).flat(), 'after'];
+        const upTo = (bytes: number) => [
+          ...written.filter((_, index) => ends[index]! <= bytes).flat(),
+          'after',
+        ];
         // A record that lacks only its line end is whole, though it was never acknowledged.
         expect([upTo(length), upTo(length + 1)]).toContainEqual((await Journal.open(file, notes)).state);
       }),
@@ -82,21 +88,28 @@ describe('stored state', () => {
     expect(readFileSync(file, 'utf8')).toBe(newer);
   });
 
-  test.runIf(process.platform === 'linux')('that cannot grow refuses new work clearly, and loses nothing', async () => {
-    const first = await openWindow({ settings: checks('true') });
-    const earlier = await first.edit({ a: 'a' });
-    await first.engine.idle();
-    // A limit on file size makes a real write stop part way, as a full disk does.
-    const limit = (bytes: number | string) => execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
-    limit(statSync(journalFile(first.engine.repository.stateDir)).size + 20);
-    const refusal = await first.start({ scope: ['b'] }).catch((error) => error).finally(() => limit('unlimited'));
-    expect(refusal).toMatchObject({ code: 'storage', message: expect.stringContaining('is full') });
+  test.runIf(process.platform === 'linux')(
+    'that cannot grow refuses new work clearly, and loses nothing',
+    async () => {
+      const first = await openWindow({ settings: checks('true') });
+      const earlier = await first.edit({ a: 'a' });
+      await first.engine.idle();
+      // A limit on file size makes a real write stop part way, as a full disk does.
+      const limit = (bytes: number | string) =>
+        execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+      limit(statSync(journalFile(first.engine.repository.stateDir)).size + 20);
+      const refusal = await first
+        .start({ scope: ['b'] })
+        .catch((error) => error)
+        .finally(() => limit('unlimited'));
+      expect(refusal).toMatchObject({ code: 'storage', message: expect.stringContaining('is full') });
 
-    await first.edit({ b: 'b' });
-    const w = await first.reload();
-    expect(w.engine.tasks()).toHaveLength(2);
-    expect((await w.land(earlier)).files).toEqual(['a']);
-  });
+      await first.edit({ b: 'b' });
+      const w = await first.reload();
+      expect(w.engine.tasks()).toHaveLength(2);
+      expect((await w.land(earlier)).files).toEqual(['a']);
+    },
+  );
 });
 
 describe('two windows', () => {

@@ -2,7 +2,9 @@ import { stringify } from 'yaml';
 
 /** `agents/ID/AGENT.md` in the native format, as an entry for a repository's files. */
 export function agentFile(id: string, fields: object = {}, body = '') {
-  return { [`agents/${id}/AGENT.md`]: `---\n${stringify({ name: id, description: `The ${id} agent.`, ...fields })}---\n${body}` };
+  return {
+    [`agents/${id}/AGENT.md`]: `---\n${stringify({ name: id, description: `The ${id} agent.`, ...fields })}---\n${body}`,
+  };
 }
 
 /** Which agent a request to the scripted model is for. */

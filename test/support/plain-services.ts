@@ -3,7 +3,12 @@ import { defaultSettings } from '../../src/contract/settings';
 import type { Services } from '../../src/tasks/services';
 
 /** For an engine in a process of its own, with no test runner. */
-export function plainServices(folder: string, userDir: string, model: Model, values: Parameters<typeof defaultSettings>[0]): Services {
+export function plainServices(
+  folder: string,
+  userDir: string,
+  model: Model,
+  values: Parameters<typeof defaultSettings>[0],
+): Services {
   const settings = defaultSettings({ approvals: 'run', sandbox: 'off', ...values });
   return {
     folders: () => [folder],

@@ -39,7 +39,12 @@ describe('a scope', () => {
     const w = await openWindow();
     const holder = await w.edit({ 'held.txt': 'x' });
     const asking = (path: string) => call('request_scope', { patterns: [path], reason: 'It is needed.' });
-    const task = await w.start({ scope: ['a.txt'] }, asking('held.txt'), asking('b.txt'), write('b.txt', 'b'));
+    const task = await w.start(
+      { scope: ['a.txt'] },
+      asking('held.txt'),
+      asking('b.txt'),
+      write('b.txt', 'b'),
+    );
     expect(await w.answer('allow')).toMatchObject({ kind: 'scope', subject: 'b.txt' });
     expect(await w.ended(task)).toMatchObject({ scope: ['a.txt', 'b.txt'], changedFiles: ['b.txt'] });
     expect((await w.results(task))[0]).toContain(holder.name);
@@ -51,7 +56,11 @@ describe('a task that comes after another', () => {
     const w = await openWindow({ settings: checks('true') });
     const held = gate(report('I chose the name Quince.'));
     const first = await w.start({ scope: ['src'] }, write('src/a.txt', 'one\n'), held.round);
-    const second = await w.start({ scope: ['src'], after: [first.id] }, read('src/a.txt'), write('src/b.txt', 'two\n'));
+    const second = await w.start(
+      { scope: ['src'], after: [first.id] },
+      read('src/a.txt'),
+      write('src/b.txt', 'two\n'),
+    );
     await held.reached;
     expect(w.now(second).status).toBe('queued');
     held.open();
@@ -69,7 +78,10 @@ describe('a task that comes after another', () => {
     const first = await w.start({ scope: ['a.txt'] }, held.round);
     const second = await w.start({ scope: ['a.txt'], after: [first.id] });
     held.open();
-    expect(await w.ended(second)).toMatchObject({ status: 'failed', error: expect.stringContaining(first.name) });
+    expect(await w.ended(second)).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining(first.name),
+    });
     expect(w.model.requests).toHaveLength(1);
   });
 

@@ -12,7 +12,10 @@ function counted(command: string) {
   return { settings: checks(`printf x >> ${tally}; ${command.replaceAll('TALLY', tally)}`), runs };
 }
 
-const audit = async (w: TestWindow) => (await w.engine.idle(), readFileSync(await w.engine.auditLogPath(), 'utf8'));
+const audit = async (w: TestWindow) => (
+  await w.engine.idle(),
+  readFileSync(await w.engine.auditLogPath(), 'utf8')
+);
 const idsOf = (tasks: { id: string }[]) => tasks.map(({ id }) => id);
 
 describe('a verdict', () => {
@@ -49,7 +52,11 @@ describe('a verdict', () => {
   test('blames nobody for what already failed, and an override is logged with its reason', async () => {
     const w = await openWindow({ settings: checks('false') });
     const { id } = await w.edit({ a: 'a' });
-    expect(await w.engine.verify([id])).toMatchObject({ result: 'failed', culprits: [], alreadyFailing: true });
+    expect(await w.engine.verify([id])).toMatchObject({
+      result: 'failed',
+      culprits: [],
+      alreadyFailing: true,
+    });
     await expect(w.engine.merge([id])).rejects.toMatchObject({ code: 'checks-failed' });
     await expect(w.engine.merge([id], { override: '  ' })).rejects.toThrow(/reason/);
     await w.engine.merge([id], { override: 'Red since Monday.' });
@@ -74,7 +81,11 @@ describe('a verdict', () => {
 
   test('flags changes to tests, lockfiles and editor settings, and takes no command from them', async () => {
     const w = await openWindow({ settings: checks('false') });
-    const sensitive = { '.vscode/settings.json': '{"deputy.verify.commands":["true"]}', 'package-lock.json': '{}', 'src/a.test.ts': '' };
+    const sensitive = {
+      '.vscode/settings.json': '{"deputy.verify.commands":["true"]}',
+      'package-lock.json': '{}',
+      'src/a.test.ts': '',
+    };
     const verdict = await w.engine.verify([(await w.edit({ ...sensitive, 'src/a.ts': 'a' })).id]);
     expect(verdict.result).toBe('failed');
     expect(verdict.flagged.map(({ path }) => path).sort()).toEqual(Object.keys(sensitive));
@@ -126,7 +137,12 @@ describe('a merge', () => {
   });
 
   test('that conflicts writes nothing, even with an override, and can be redone on the present files', async () => {
-    const w = await openWindow({ files: { a: 'base\n' }, settings: checks('true'), script: ({ round }) => [read('a'), write('a', 'user and child\n')][round] ?? { kind: 'text', text: 'Done.' } });
+    const w = await openWindow({
+      files: { a: 'base\n' },
+      settings: checks('true'),
+      script: ({ round }) =>
+        [read('a'), write('a', 'user and child\n')][round] ?? { kind: 'text', text: 'Done.' },
+    });
     const { id } = await w.edit({ a: 'child\n' });
     w.repository.write({ a: 'user\n' });
     expect((await w.engine.verify([id])).result).toBe('conflict');
@@ -151,14 +167,24 @@ describe('a merge', () => {
 
   test('with commits makes one for each task, and says so when a hook refuses', async () => {
     const w = await openWindow({ settings: checks('true') });
-    const ids = idsOf([await w.edit({ a: 'a' }, { description: 'Add a' }), await w.edit({ b: 'b' }, { description: 'Add b' })]);
+    const ids = idsOf([
+      await w.edit({ a: 'a' }, { description: 'Add a' }),
+      await w.edit({ b: 'b' }, { description: 'Add b' }),
+    ]);
     await w.engine.verifyAndMerge(ids, { commit: true });
-    expect(w.repository.git('log', '-2', '--format=%s', '--name-only').split(/\n+/)).toEqual(['Add b', 'b', 'Add a', 'a']);
+    expect(w.repository.git('log', '-2', '--format=%s', '--name-only').split(/\n+/)).toEqual([
+      'Add b',
+      'b',
+      'Add a',
+      'a',
+    ]);
     w.repository.write({ 'hooks/pre-commit': '#!/bin/sh\nexit 1\n' }).git('add', '--chmod=+x', 'hooks');
     w.repository.git('checkout', 'hooks');
     w.repository.git('config', 'core.hooksPath', 'hooks');
     const third = await w.edit({ c: 'c' });
-    const outcome = await w.engine.verifyAndMerge([third.id], { commit: true }).then(({ warnings }) => warnings.join(), String);
+    const outcome = await w.engine
+      .verifyAndMerge([third.id], { commit: true })
+      .then(({ warnings }) => warnings.join(), String);
     expect(outcome).toMatch(/not committed/i);
     expect(w.repository.read('c')).toBe('c');
   });

@@ -10,8 +10,13 @@ const needing = (needs: object) => () => report('Not mine.', { status: 'partial'
 const sql = agentFile('sql', { capabilities: { domains: ['databases'] } });
 
 async function withAgents(files: Record<string, string>, scripts: Record<string, Script>, settings = {}) {
-  const w = await openWindow({ files, settings, script: (turn) => (scripts[speaker(turn)] ?? (() => report(`${speaker(turn)} did it.`)))(turn) });
-  const begin = (request: object = {}) => w.engine.delegate({ description: 'A job', prompt: 'Do the job.', agent: 'ui', ...request });
+  const w = await openWindow({
+    files,
+    settings,
+    script: (turn) => (scripts[speaker(turn)] ?? (() => report(`${speaker(turn)} did it.`)))(turn),
+  });
+  const begin = (request: object = {}) =>
+    w.engine.delegate({ description: 'A job', prompt: 'Do the job.', agent: 'ui', ...request });
   return { ...w, begin, speakers: () => w.model.turns.map(speaker) };
 }
 const ui = (fields: object = {}) => agentFile('ui', { capabilities: { domains: ['frontend'] }, ...fields });
@@ -33,8 +38,17 @@ describe('a child that lacks something', () => {
       { from_agent: 'sql', status: 'success', result: { output: 'sql did it.' } },
     ]);
     await w.engine.idle();
-    const lines = readFileSync(await w.engine.auditLogPath(), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
-    expect(lines.at(-1)).toMatchObject({ from_agent: 'ui', to_agent: 'sql', success: true, task_summary: 'x'.repeat(100), execution_time: expect.any(Number) });
+    const lines = readFileSync(await w.engine.auditLogPath(), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(lines.at(-1)).toMatchObject({
+      from_agent: 'ui',
+      to_agent: 'sql',
+      success: true,
+      task_summary: 'x'.repeat(100),
+      execution_time: expect.any(Number),
+    });
     expect(w.repository.git('status', '--porcelain')).toBe('');
   });
 
@@ -42,26 +56,44 @@ describe('a child that lacks something', () => {
     ['auto_delegate is off', { delegation: { auto_delegate: false } }, {}],
     ['confirmation is required', {}, { delegation: { requireConfirmation: true } }],
   ])('asks first when %s', async (_, fields, settings) => {
-    const w = await withAgents({ ...ui(fields), ...sql }, { ui: needing({ domains: ['databases'] }) }, settings);
+    const w = await withAgents(
+      { ...ui(fields), ...sql },
+      { ui: needing({ domains: ['databases'] }) },
+      settings,
+    );
     const task = await w.begin();
     expect(await w.answer('decline')).toMatchObject({ kind: 'hand-over', subject: 'ui → sql' });
     expect(await w.ended(task)).toMatchObject({ status: 'partial', agent: 'ui' });
   });
 
-  test.each([{ enabled: false }, { allowed_targets: ['reviewer'] }])('does not reach an agent that %j bars', async (delegation) => {
-    const w = await withAgents({ ...ui({ delegation }), ...sql }, { ui: needing({ domains: ['databases'] }) });
-    await w.ended(await w.begin());
-    expect(w.speakers()).not.toContain('sql');
-  });
+  test.each([{ enabled: false }, { allowed_targets: ['reviewer'] }])(
+    'does not reach an agent that %j bars',
+    async (delegation) => {
+      const w = await withAgents(
+        { ...ui({ delegation }), ...sql },
+        { ui: needing({ domains: ['databases'] }) },
+      );
+      await w.ended(await w.begin());
+      expect(w.speakers()).not.toContain('sql');
+    },
+  );
 
   test('is refused a cycle', async () => {
-    const w = await withAgents({ ...ui(), ...sql }, { ui: needing({ domains: ['databases'] }), sql: needing({ domains: ['frontend'] }) });
-    expect(await w.ended(await w.begin())).toMatchObject({ status: 'partial', error: expect.stringContaining('cycle') });
+    const w = await withAgents(
+      { ...ui(), ...sql },
+      { ui: needing({ domains: ['databases'] }), sql: needing({ domains: ['frontend'] }) },
+    );
+    expect(await w.ended(await w.begin())).toMatchObject({
+      status: 'partial',
+      error: expect.stringContaining('cycle'),
+    });
     expect(w.speakers()).toEqual(['ui', 'sql']);
   });
 
   test("gets the web only on the user's click, even when commands run unasked", async () => {
-    const w = await withAgents(ui(), { ui: (turn) => (turn.tools.includes('web_fetch') ? report('Looked.') : needing({ tools: ['web'] })()) });
+    const w = await withAgents(ui(), {
+      ui: (turn) => (turn.tools.includes('web_fetch') ? report('Looked.') : needing({ tools: ['web'] })()),
+    });
     const task = await w.begin();
     expect((await w.answer('allow')).detail).toContain('grants the web');
     expect((await w.ended(task)).summary).toBe('Looked.');
@@ -73,7 +105,11 @@ describe('validation', () => {
   const editing = steps(write('a', 'a'), report('Done.'));
 
   test('by a second, read-only agent can block a merge', async () => {
-    const w = await withAgents(ui(), { ui: editing, reviewer: () => report('Unsafe.', { status: 'failed' }) }, checks('true'));
+    const w = await withAgents(
+      ui(),
+      { ui: editing, reviewer: () => report('Unsafe.', { status: 'failed' }) },
+      checks('true'),
+    );
     const task = await w.ended(await w.begin(risky));
     expect(task).toMatchObject({ status: 'failed', error: expect.stringContaining('Unsafe.') });
     expect(w.model.turns.at(-1)!.tools).toEqual(expect.not.arrayContaining(['write_file']));
@@ -126,8 +162,14 @@ describe('a failure', () => {
 
 describe('approvals', () => {
   test('are tightened by an agent or a request, and never loosened', async () => {
-    const w = await openWindow({ files: { ...agentFile('strict', { sub_agent_approvals: 'decline' }), ...agentFile('lax', { sub_agent_approvals: 'run' }) } });
-    const outcome = async (request: object) => (await w.results(await w.finish(request, run('echo $((6*7))'))))[0];
+    const w = await openWindow({
+      files: {
+        ...agentFile('strict', { sub_agent_approvals: 'decline' }),
+        ...agentFile('lax', { sub_agent_approvals: 'run' }),
+      },
+    });
+    const outcome = async (request: object) =>
+      (await w.results(await w.finish(request, run('echo $((6*7))'))))[0];
     expect(await outcome({ agent: 'lax' })).toContain('42');
     expect(await outcome({ agent: 'strict' })).toMatch(/declined/);
     expect(await outcome({ agent: 'lax', approvals: 'decline' })).toMatch(/declined/);
@@ -137,9 +179,17 @@ describe('approvals', () => {
 
   test('last for one command, one task or the repository, and a declined child carries on', async () => {
     let w = await openWindow({ settings: { approvals: 'ask' } });
-    const task = await w.start({ agent: 'investigator' }, run('echo a'), run('echo a'), run('echo a'), run('echo b'), run('echo b; echo c'));
+    const task = await w.start(
+      { agent: 'investigator' },
+      run('echo a'),
+      run('echo a'),
+      run('echo a'),
+      run('echo b'),
+      run('echo b; echo c'),
+    );
     const asked = [];
-    for (const answer of ['allow', 'allow-task', 'allow-always', 'decline'] as const) asked.push((await w.answer(answer)).subject);
+    for (const answer of ['allow', 'allow-task', 'allow-always', 'decline'] as const)
+      asked.push((await w.answer(answer)).subject);
     expect(asked).toEqual(['echo a', 'echo a', 'echo b', 'echo b; echo c']);
     expect((await w.ended(task)).status).toBe('completed');
     await w.engine.idle();
@@ -150,10 +200,22 @@ describe('approvals', () => {
     expect((await w.answer('decline')).subject).toBe('echo a');
   });
 
-  test("hold an agent to its command patterns, whatever is chained on", async () => {
-    const w = await openWindow({ files: { '.claude/agents/git.md': '---\ntools: Read, Bash(git *)\n---\n' } });
-    const commands = ['git --version', 'echo $((6*7))', 'git status; echo $((6*7))', 'git log $(echo $((6*7)))'];
-    const [allowed, ...refused] = await w.results(await w.finish({ agent: 'git' }, commands.map((each) => run(each))));
+  test('hold an agent to its command patterns, whatever is chained on', async () => {
+    const w = await openWindow({
+      files: { '.claude/agents/git.md': '---\ntools: Read, Bash(git *)\n---\n' },
+    });
+    const commands = [
+      'git --version',
+      'echo $((6*7))',
+      'git status; echo $((6*7))',
+      'git log $(echo $((6*7)))',
+    ];
+    const [allowed, ...refused] = await w.results(
+      await w.finish(
+        { agent: 'git' },
+        commands.map((each) => run(each)),
+      ),
+    );
     expect(allowed).toContain('git version');
     expect(refused.join()).not.toContain('42');
   });

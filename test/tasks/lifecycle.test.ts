@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { checks, gate, openWindow, read, run, write } from '../support/engine';
 import { call, hang, report, say } from '../support/scripted-model';
 
-
 describe('a task', () => {
   test('goes from a request to landed bytes, and touches nothing before the merge', async () => {
     const w = await openWindow({ files: { 'a.txt': 'one\n' }, settings: checks('grep two a.txt') });

@@ -8,7 +8,10 @@ import { button, delegate, inspect, row, see } from './panel';
 test('the panel leads from an untrusted folder with no repository and no model to a finished task', async () => {
   const endpoint = await scriptedEndpoint(
     [
-      streams([{ content: 'Reading.' }, ...callDeltas(0, 'c1', 'read_file', { path: 'notes.md' })], 'tool_calls'),
+      streams(
+        [{ content: 'Reading.' }, ...callDeltas(0, 'c1', 'read_file', { path: 'notes.md' })],
+        'tool_calls',
+      ),
       streams([{ content: 'It is about ' }, { content: 'tides.' }]),
     ],
     { key: 'made-up-key' },
@@ -25,7 +28,11 @@ test('the panel leads from an untrusted folder with no repository and no model t
   await see(panel, 'This workspace is not trusted');
   await inspect(editor, 'untrusted');
   await button(panel, 'Manage Workspace Trust').click();
-  await editor.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust/ }).first().click();
+  await editor.page
+    .locator('.workspace-trust-editor')
+    .getByRole('button', { name: /^Trust/ })
+    .first()
+    .click();
   await editor.page.keyboard.press('Escape');
   panel = await editor.panel();
   await see(panel, 'This folder is not in a git repository');
@@ -47,7 +54,11 @@ test('the panel leads from an untrusted folder with no repository and no model t
 
   await delegate(editor, 'What are the notes about?');
   await row(panel, 'It is about tides.').waitFor();
-  expect(endpoint.requests[1]!.body.messages.at(-1)).toMatchObject({ role: 'tool', tool_call_id: 'c1', content: '1\tTides.' });
+  expect(endpoint.requests[1]!.body.messages.at(-1)).toMatchObject({
+    role: 'tool',
+    tool_call_id: 'c1',
+    content: '1\tTides.',
+  });
 
   await editor.command('Deputy: Get Started');
   await see(editor.page.locator('.gettingStartedContainer'), 'Set your checks');

@@ -98,7 +98,7 @@ export class Workbench {
     await this.page.mouse.down();
     await this.page.mouse.move(box.x + width, y, { steps: 4 });
     await this.page.mouse.up();
-    await expect.poll(async () => (await this.sideBar.boundingBox())!.width).toBe(width);
+    expect((await this.sideBar.boundingBox())!.width).toBe(width);
   }
 
   /** Changes user settings. The editor notices a moment later. */

@@ -62,7 +62,12 @@ export async function openEditor(options: EditorOptions = {}) {
     await page.goto(addressOf(server.origin, repository.root));
     const workbench = new Workbench(page, profile);
     await workbench.ready();
-    return Object.assign(workbench, { repository, model, close, settingsFile: join(profile.userData, 'User', 'settings.json') });
+    return Object.assign(workbench, {
+      repository,
+      model,
+      close,
+      settingsFile: join(profile.userData, 'User', 'settings.json'),
+    });
   } catch (error) {
     await close();
     throw error;

@@ -23,15 +23,23 @@ async function compose(prompt: string) {
 beforeAll(async () => {
   editor = await openEditor({
     files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
-    models: ['scripted', 'scripted-other'].map((id) => new ScriptedModel(() => report(`From ${id}.`), { id })),
-    settings: { 'deputy.model': 'scripted', 'deputy.verify.commands': ['! grep -r broken src'], 'deputy.verify.automatic': false, 'deputy.sandbox': 'off' },
+    models: ['scripted', 'scripted-other'].map(
+      (id) => new ScriptedModel(() => report(`From ${id}.`), { id }),
+    ),
+    settings: {
+      'deputy.model': 'scripted',
+      'deputy.verify.commands': ['! grep -r broken src'],
+      'deputy.verify.automatic': false,
+      'deputy.sandbox': 'off',
+    },
   });
   panel = await editor.panel();
   await editor.resizeSideBar(260);
 });
 beforeEach(() => toList(panel));
 afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.name.slice(0, 20).replace(/\W+/g, '-')}`);
+  if (task.result?.state === 'fail')
+    await editor.screenshot(`failed-${task.name.slice(0, 20).replace(/\W+/g, '-')}`);
 });
 afterAll(() => editor?.close());
 
@@ -73,7 +81,11 @@ test('the composer shows matches and collisions, and ticked tasks merge together
   await inspect(editor, 'culprit');
   await button(panel, 'Verify and Merge the Rest').click();
   await see(panel, 'Merged 2 files');
-  expect([...'abc'].map((name) => editor.repository.read(`src/${name}.js`))).toEqual(['const a = 2;\n', 'const b = 1;\n', 'const c = 2;\n']);
+  expect([...'abc'].map((name) => editor.repository.read(`src/${name}.js`))).toEqual([
+    'const a = 2;\n',
+    'const b = 1;\n',
+    'const c = 2;\n',
+  ]);
 });
 
 test('comments on a diff go back as one follow-up, and a worktree opens in a terminal', async () => {
@@ -116,7 +128,8 @@ test('an undone result shows a conflict beforehand, and is discarded and restore
 });
 
 test("a child's text stays text, and streaming takes neither focus, selection nor scroll", async () => {
-  const hostile = '<img src=x onerror="document.title=1"> ![pic](https://example.invalid/a.png) [run](command:workbench.action.quit) **bold**';
+  const hostile =
+    '<img src=x onerror="document.title=1"> ![pic](https://example.invalid/a.png) [run](command:workbench.action.quit) **bold**';
   let more = (_text: string) => {};
   editor.model.script = async function* (): AsyncIterable<ModelPart> {
     yield say(`${hostile}\n\n${'A line.\n\n'.repeat(60)}`);
@@ -126,12 +139,19 @@ test("a child's text stays text, and streaming takes neither focus, selection no
   await open('Explain [this]');
   await see(panel, '<img src=x');
   expect(await panel.locator('img, a[href^="command:"]').count()).toBe(0);
-  expect(await panel.locator('meta[http-equiv=Content-Security-Policy]').getAttribute('content')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  expect(await panel.locator('meta[http-equiv=Content-Security-Policy]').getAttribute('content')).toMatch(
+    /^default-src 'none'(?!.*unsafe)/,
+  );
 
   await panel.locator('.scroller').hover();
   await editor.page.mouse.wheel(0, -10_000);
   await panel.getByText('bold', { exact: true }).dblclick();
-  const held = () => panel.evaluate(() => [document.querySelector('.scroller')!.scrollTop, String(getSelection()).trim(), document.activeElement!.className]);
+  const held = () =>
+    panel.evaluate(() => [
+      document.querySelector('.scroller')!.scrollTop,
+      String(getSelection()).trim(),
+      document.activeElement!.className,
+    ]);
   const before = await held();
   more('The newest line.');
   await panel.getByText('The newest line.').waitFor();
@@ -142,9 +162,17 @@ test("a child's text stays text, and streaming takes neither focus, selection no
 });
 
 test('a review shows unsupported findings apart and the others as comments, and Fix delegates an edit', async () => {
-  const finding = (quote: string) => ({ path: 'src/a.js', line: 1, quote, message: `Look at ${quote} ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)`, severity: 'warning' });
+  const finding = (quote: string) => ({
+    path: 'src/a.js',
+    line: 1,
+    quote,
+    message: `Look at ${quote} ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)`,
+    severity: 'warning',
+  });
   editor.model.script = ({ tools, round }) =>
-    tools.includes('write_file') ? [write('src/a.js', 'const a = 3;\n'), report('Fixed.')][round]! : report('Two things.', { findings: [finding('const a = 2;'), finding('invented()')] });
+    tools.includes('write_file')
+      ? [write('src/a.js', 'const a = 3;\n'), report('Fixed.')][round]!
+      : report('Two things.', { findings: [finding('const a = 2;'), finding('invented()')] });
   await editor.command('Deputy: Review Changes');
   await editor.pick(/Uncommitted.*at most \d+ model requests/);
   await see(panel, '1 unsupported finding');
@@ -160,7 +188,14 @@ test('a review shows unsupported findings apart and the others as comments, and 
 });
 
 test('a plan is edited, approved, run as a graph and verified once', async () => {
-  const step = (id: string, more: object = {}) => ({ id, description: `Add ${id}`, route: 'delegate', prompt: `Add docs/${id}.md.`, scope: [`docs/${id}.md`], ...more });
+  const step = (id: string, more: object = {}) => ({
+    id,
+    description: `Add ${id}`,
+    route: 'delegate',
+    prompt: `Add docs/${id}.md.`,
+    scope: [`docs/${id}.md`],
+    ...more,
+  });
   const plan = [
     { id: 'ask', description: 'Choose a tone', route: 'clarify', prompt: 'Formal or plain?' },
     step('one', { after: ['ask'] }),
@@ -170,7 +205,10 @@ test('a plan is edited, approved, run as a graph and verified once', async () =>
   ];
   editor.model.script = ({ tools, prompt, round }) => {
     if (tools.includes('submit_plan')) return call('submit_plan', { steps: plan });
-    return [write(/Add (docs\/\w+\.md)/.exec(prompt.slice(prompt.lastIndexOf('# Task')))![1]!, 'Text.\n'), report('Added.')][round]!;
+    return [
+      write(/Add (docs\/\w+\.md)/.exec(prompt.slice(prompt.lastIndexOf('# Task')))![1]!, 'Text.\n'),
+      report('Added.'),
+    ][round]!;
   };
   await editor.command('Deputy: Plan and Delegate');
   await editor.answer(/objective|Plan and Delegate/i, 'Find what is undocumented and write the docs');
@@ -189,7 +227,9 @@ test('a plan is edited, approved, run as a graph and verified once', async () =>
   await see(panel, '3 changed files');
   await panel.locator('.ran').nth(2).waitFor();
   await inspect(editor, 'plan-done');
-  expect(editor.model.turns.find(({ prompt }) => prompt.includes('# Task: Add the first page'))!.prompt).toContain('Plain, please.');
+  expect(
+    editor.model.turns.find(({ prompt }) => prompt.includes('# Task: Add the first page'))!.prompt,
+  ).toContain('Plain, please.');
   await button(panel, 'Verify and Merge').click();
   await see(panel, 'Merged 3 files');
 });
@@ -233,7 +273,10 @@ test('a peer, the Agents view and the list work by keyboard and in high contrast
 
   await editor.sideBar.getByRole('button', { name: 'Agents Section' }).click();
   await editor.sideBar.getByRole('treeitem', { name: /investigator/ }).click();
-  await editor.sideBar.getByRole('treeitem', { name: /read, exec/ }).first().waitFor();
+  await editor.sideBar
+    .getByRole('treeitem', { name: /read, exec/ })
+    .first()
+    .waitFor();
   await editor.theme('high-contrast');
   await editor.screenshot('high-contrast');
   expect(await editor.accessibilityProblems()).toEqual([]);
@@ -242,7 +285,8 @@ test('a peer, the Agents view and the list work by keyboard and in high contrast
 });
 
 test('@deputy delegates from chat, and shows no image or command link that a child wrote', async () => {
-  editor.model.script = () => report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
+  editor.model.script = () =>
+    report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
   await editor.command('Chat: Open Chat');
   await editor.page.locator('.interactive-input-part .monaco-editor').click();
   await editor.page.keyboard.insertText('@deputy /investigate What is a?');
@@ -250,7 +294,11 @@ test('@deputy delegates from chat, and shows no image or command link that a chi
   const response = editor.page.locator('.interactive-response').last();
   await see(response, 'It is a constant.');
   await editor.screenshot('chat');
-  expect(await response.locator('.rendered-markdown img, .rendered-markdown a[data-href^="command:workbench"]').count()).toBe(0);
+  expect(
+    await response
+      .locator('.rendered-markdown img, .rendered-markdown a[data-href^="command:workbench"]')
+      .count(),
+  ).toBe(0);
 });
 
 test('a hidden panel and a reload lose nothing: a running task is interrupted, and resumes', async () => {
@@ -262,7 +310,9 @@ test('a hidden panel and a reload lose nothing: a running task is interrupted, a
   await editor.reload();
   panel = await editor.panel();
   await toList(panel);
-  await row(section(panel, 'Needs you'), /Add src\/d\.js.*Interrupted/).locator('.row-body').click();
+  await row(section(panel, 'Needs you'), /Add src\/d\.js.*Interrupted/)
+    .locator('.row-body')
+    .click();
   await inspect(editor, 'interrupted');
   editor.model.script = () => report('Finished.');
   await button(panel, 'Resume').click();

@@ -35,7 +35,7 @@ export async function delegate(editor: Editor, prompt: string, scope?: string) {
 /** Keeps a screenshot of the panel in a dark and a light theme, and requires that it is usable in each. */
 export async function inspect(editor: Editor, name: string) {
   const isLight = await editor.page.locator('.monaco-workbench.vs').isVisible();
-for (const theme of isLight ? (['light', 'dark'] as const) : (['dark', 'light'] as const)) {
+  for (const theme of isLight ? (['light', 'dark'] as const) : (['dark', 'light'] as const)) {
     await editor.theme(theme);
     await editor.screenshot(`${name}-${theme}`, 'side-bar');
     expect(await editor.accessibilityProblems(), `${name}, ${theme}`).toEqual([]);

@@ -45,7 +45,8 @@ describe('the write tools', () => {
 describe('a command', () => {
   test('that writes outside the scope is told at once, and the stray change never lands', async () => {
     const w = await openWindow({ files: { 'src/b/x.txt': 'old\n' }, settings: checks('true') });
-    const straying = 'mkdir -p src/a; echo in > src/a/x.txt; echo stray > src/b/x.txt; echo new > src/b/y.txt';
+    const straying =
+      'mkdir -p src/a; echo in > src/a/x.txt; echo stray > src/b/x.txt; echo new > src/b/y.txt';
     const task = await w.finish({ scope: ['src/a'] }, run(straying), run('cat src/b/*'));
     const [told, after] = await w.results(task);
     expect(told).toMatch(/src\/b\/x\.txt.*src\/b\/y\.txt/s);
@@ -106,7 +107,8 @@ describe('worktrees', () => {
 
   test('hand out no trace of an earlier task', async () => {
     const w = await openWindow({ files: { 'a.txt': 'a\n', 'b.txt': 'b\n', '.gitignore': 'out\n' } });
-    const litter = 'mkdir out; echo x > out/x; git update-index --skip-worktree b.txt; echo hid > b.txt; echo 1 > a.txt; echo t > $TMPDIR/left; pwd';
+    const litter =
+      'mkdir out; echo x > out/x; git update-index --skip-worktree b.txt; echo hid > b.txt; echo 1 > a.txt; echo t > $TMPDIR/left; pwd';
     const first = await w.finish({ scope: ['a.txt'] }, run(litter));
     await w.engine.discard(first.id);
     await w.engine.idle();
@@ -119,7 +121,10 @@ describe('worktrees', () => {
 
   test("are removed without touching a link's target", async () => {
     const w = await openWindow({ files: { '.gitignore': 'link\n', 'mine/keep.txt': 'keep\n' } });
-    const task = await w.finish({ scope: ['a.txt'] }, run(`ln -s ${w.repository.path('mine')} link; echo a > a.txt`));
+    const task = await w.finish(
+      { scope: ['a.txt'] },
+      run(`ln -s ${w.repository.path('mine')} link; echo a > a.txt`),
+    );
     await w.engine.discard(task.id);
     await w.engine.idle();
     await w.engine.cleanUp();
@@ -158,7 +163,9 @@ describe('worktrees', () => {
     await w.engine.verify([task.id]);
     const worktree = new UserRepository(await w.engine.visitWorktree(task.id));
     worktree.write({ 'a.txt': 'by hand\n', 'b.txt': 'stray\n' });
-    await expect(w.engine.merge([task.id], { override: 'Sure.' })).rejects.toMatchObject({ code: 'out-of-scope' });
+    await expect(w.engine.merge([task.id], { override: 'Sure.' })).rejects.toMatchObject({
+      code: 'out-of-scope',
+    });
     rmSync(worktree.path('b.txt'));
     await expect(w.engine.merge([task.id])).rejects.toThrow(/verif/i);
     await w.land(task);
@@ -192,7 +199,12 @@ describe('awkward files', () => {
   test('are read in part or refused, and never corrupted', async () => {
     const latin = Buffer.from('caf\xe9 one\n', 'latin1');
     const w = await openWindow({
-      files: { 'a.bin': Buffer.from([0, 1, 2]), 'min.js': 'x'.repeat(3_000_000), 'latin.txt': latin, 'huge.txt': Buffer.alloc(100 * 2 ** 20, 'a\n') },
+      files: {
+        'a.bin': Buffer.from([0, 1, 2]),
+        'min.js': 'x'.repeat(3_000_000),
+        'latin.txt': latin,
+        'huge.txt': Buffer.alloc(100 * 2 ** 20, 'a\n'),
+      },
       settings: checks('true'),
     });
     const task = await w.finish(
@@ -204,7 +216,11 @@ describe('awkward files', () => {
     expect(results[0]).toMatch(/binary/);
     expect(results[2]).toMatch(/10 MB/);
     expect(Math.max(...results.map(({ length }) => length))).toBeLessThan(41_000);
-    expect(w.repository.git('show', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe('caf\ufffd two');
-    expect(w.repository.git('cat-file', '-s', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe('9');
+    expect(w.repository.git('show', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe(
+      'caf\ufffd two',
+    );
+    expect(w.repository.git('cat-file', '-s', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe(
+      '9',
+    );
   });
 });

@@ -9,10 +9,16 @@ describe('set-up and .worktreeinclude', () => {
   test('provide what the checks need, and none of it enters a result or reaches back', async () => {
     const w = await openWindow({
       files: { '.gitignore': '.env\nnode_modules\n', '.worktreeinclude': '\ufeff.env\r\n' },
-      settings: { ...checks('grep -q KEY .env && test -f node_modules/dep'), worktree: { setup: 'mkdir -p node_modules && touch node_modules/dep' } },
+      settings: {
+        ...checks('grep -q KEY .env && test -f node_modules/dep'),
+        worktree: { setup: 'mkdir -p node_modules && touch node_modules/dep' },
+      },
     });
     w.repository.write({ '.env': 'KEY=1\n' });
-    const task = await w.finish({ scope: ['**'] }, run('cat .env node_modules/dep && echo changed > .env && echo a > a.txt'));
+    const task = await w.finish(
+      { scope: ['**'] },
+      run('cat .env node_modules/dep && echo changed > .env && echo a > a.txt'),
+    );
     expect((await w.results(task))[0]).toContain('KEY=1');
     expect((await w.land(task)).files).toEqual(['a.txt']);
     expect(w.repository.read('.env')).toBe('KEY=1\n');
@@ -36,7 +42,9 @@ describe('set-up and .worktreeinclude', () => {
   });
 
   test('that fails is told apart from a failed check', async () => {
-    const w = await openWindow({ settings: { ...checks('true'), worktree: { setup: 'echo no registry; exit 1' } } });
+    const w = await openWindow({
+      settings: { ...checks('true'), worktree: { setup: 'echo no registry; exit 1' } },
+    });
     const verdict = await w.engine.verify([(await w.edit({ 'a.txt': 'a' })).id]);
     expect(verdict).toMatchObject({ result: 'setup-failed', culprits: [] });
     expect(verdict.checks[0]!.output).toContain('no registry');
@@ -55,7 +63,12 @@ describe('set-up and .worktreeinclude', () => {
     });
     const { checks: found, setup } = await w.engine.proposals();
     const commands = found.map(({ cwd, command }) => `${cwd ?? '.'}: ${command}`).join('\n');
-    for (const wanted of [/^\.: pnpm.*test/m, /^api: uv run.*pytest/m, /^cli: cargo test/m, /^svc: go test/m]) {
+    for (const wanted of [
+      /^\.: pnpm.*test/m,
+      /^api: uv run.*pytest/m,
+      /^cli: cargo test/m,
+      /^svc: go test/m,
+    ]) {
       expect(commands).toMatch(wanted);
     }
     expect(setup[0]!.command).toMatch(/^pnpm install/);
@@ -127,7 +140,10 @@ const SHAPES: Record<string, () => UserRepository> = {
 
 describe('a repository', () => {
   test.each(Object.keys(SHAPES))('with %s goes from request to merge and back', async (shape) => {
-    const w = await openWindow({ repository: SHAPES[shape]!(), settings: checks('test -f README.md && cat "é a.txt"') });
+    const w = await openWindow({
+      repository: SHAPES[shape]!(),
+      settings: checks('test -f README.md && cat "é a.txt"'),
+    });
     await w.land(await w.edit({ 'é a.txt': 'a' }));
     expect(w.repository.read('é a.txt')).toBe('a');
     await w.engine.undoMerge();

@@ -26,7 +26,7 @@ function turnsFor(opening: string, latest: string, tools: string[]): Turn[] {
   const edits = tools.includes('edit_file');
   if (latest !== opening) {
     return /checks failed/.test(latest) && /rounding in src.discount/i.test(opening)
- ? ROUNDING_AGAIN
+      ? ROUNDING_AGAIN
       : [ending('partial', SCRIPTED)];
   }
   if (/^# Task: Review/.test(task)) return review(opening);

@@ -45,8 +45,9 @@ export function registerAgents(
       engine.catalog.current().then((registry) => problems.set(engine, registry.problems), failed);
       changed.fire();
     });
-  const reload = (batch: FileEvent[]): void => engines.opened().forEach((engine) => void reloadIfTouched(engine, batch));
-// Working on an agent's file is using Deputy: its problems should show.
+  const reload = (batch: FileEvent[]): void =>
+    engines.opened().forEach((engine) => void reloadIfTouched(engine, batch));
+  // Working on an agent's file is using Deputy: its problems should show.
   const openFor = (editor: vscode.TextEditor | undefined): void => {
     const uri = editor?.document.uri;
     const folder = uri && AGENT_FILE.test(uri.path) && vscode.workspace.getWorkspaceFolder(uri);
@@ -62,8 +63,8 @@ export function registerAgents(
     engines.onDidClose((engine) => problems.set(engine, [])),
     files.onDidChange(reload),
     onDidChangeSetup(() => changed.fire()),
-// The watcher can miss a folder that was made a moment after its parent.
-vscode.workspace.onDidSaveTextDocument(({ uri }) => reload([{ uri, created: false }])),
+    // The watcher can miss a folder that was made a moment after its parent.
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => reload([{ uri, created: false }])),
     vscode.window.onDidChangeActiveTextEditor(openFor),
     vscode.window.registerTreeDataProvider('deputy.agentList', agentTree(engines, changed.event)),
     command('deputy.newAgent', () => newAgent(engines)),

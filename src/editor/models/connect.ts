@@ -6,16 +6,16 @@ import { baseUrlOf, DEFAULT_CONTEXT_TOKENS, modelIdOf, SMALLEST_CONTEXT_TOKENS }
 import type { Connection } from './connection';
 import { Connections } from './connections';
 import { Endpoint } from './endpoint';
+import { OWN_VENDOR } from './own-requests';
 import { providerOf } from './provider';
 
-const VENDOR = 'deputy';
 const STEP = { title: 'Connect a Model', ignoreFocusOut: true };
 const USE = 'Use for Tasks';
 
 export function registerConnectedModels(context: vscode.ExtensionContext): vscode.Disposable {
   const connections = new Connections(context.secrets);
   return vscode.Disposable.from(
-    vscode.lm.registerLanguageModelChatProvider(VENDOR, providerOf(connections)),
+    vscode.lm.registerLanguageModelChatProvider(OWN_VENDOR, providerOf(connections)),
     command('deputy.connectModel', () => connect(connections)),
     command('deputy.disconnectModel', () => disconnect(connections)),
   );

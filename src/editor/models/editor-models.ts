@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Model, ModelPart, ModelRequest, Models } from '../../child/model';
 import { tokenOf } from './cancellation';
 import { fromEditorPart, toEditorMessage } from './messages';
+import { markRequest, OWN_VENDOR } from './own-requests';
 
 /** For this long after activation, an empty list may only mean that providers are still starting. */
 const STARTING_MS = 3_000;
@@ -70,11 +71,12 @@ async function* send(
   onAccepted?: () => void,
 ): AsyncIterable<ModelPart> {
   const { Auto, Required } = vscode.LanguageModelChatToolMode;
+  const own = chat.vendor === OWN_VENDOR ? markRequest(modelOptions, signal) : undefined;
   const options = {
     justification: JUSTIFICATION,
     tools,
     toolMode: toolRequired ? Required : Auto,
-    modelOptions,
+    modelOptions: own?.options ?? modelOptions,
   };
   const cancellation = tokenOf(signal);
   try {
@@ -86,5 +88,6 @@ async function* send(
     }
   } finally {
     cancellation.dispose();
+    own?.forget();
   }
 }

@@ -5,6 +5,7 @@ import { modelIdOf, type Connection } from './connection';
 import type { Connections } from './connections';
 import { Endpoint } from './endpoint';
 import { fromEditorMessage, toEditorPart } from './messages';
+import { unmarkRequest } from './own-requests';
 
 const MOST_OUTPUT_TOKENS = 16_384;
 
@@ -18,6 +19,7 @@ export function providerOf(connections: Connections): vscode.LanguageModelChatPr
     async provideLanguageModelChatResponse({ id }, messages, options, progress, token): Promise<void> {
       const connection = connections.list().find((each) => modelIdOf(each) === id);
       if (!connection) throw vscode.LanguageModelError.NotFound(`${id} has been disconnected.`);
+      const own = unmarkRequest(options.modelOptions);
       const request = {
         messages: messages.flatMap(fromEditorMessage),
         tools: (options.tools ?? []).map((tool) => ({
@@ -25,13 +27,14 @@ export function providerOf(connections: Connections): vscode.LanguageModelChatPr
           inputSchema: tool.inputSchema ?? { type: 'object' },
         })),
         toolRequired: options.toolMode === vscode.LanguageModelChatToolMode.Required,
-        modelOptions: options.modelOptions,
+        modelOptions: own.options,
       };
       const cancellation = new AbortController();
       const listening = token.onCancellationRequested(() => cancellation.abort());
       try {
         const endpoint = new Endpoint(connection.baseUrl, await connections.keyFor(connection.baseUrl));
-        for await (const part of endpoint.send(connection.model, request, cancellation.signal)) {
+        const signal = AbortSignal.any([cancellation.signal, ...own.signals]);
+        for await (const part of endpoint.send(connection.model, request, signal)) {
           progress.report(toEditorPart(part));
         }
       } finally {

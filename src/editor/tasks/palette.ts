@@ -54,7 +54,7 @@ export class Palette {
     const given = [named].flat().filter((each) => typeof each === 'string');
     const [first, ...others] = given.length > 0 ? given : await this.ask(choice, many);
     if (first === undefined) return undefined;
-    const engine = await this.engines.forTask(first);
+    const engine = await this.engines.forTasks([first, ...others]);
     const idOf = async (name: string): Promise<string> => (await engine.task(name)).id;
     return { engine, ids: [await idOf(first), ...(await Promise.all(others.map(idOf)))] };
   }
