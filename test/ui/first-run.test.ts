@@ -33,7 +33,8 @@ test('the panel leads from an untrusted folder with no repository and no model t
     .getByRole('button', { name: /^Trust/ })
     .first()
     .click();
-  await editor.page.keyboard.press('Escape');
+  await editor.page.locator('.workspace-trust-trusted').waitFor();
+await editor.closeEditor();
   panel = await editor.panel();
   await see(panel, 'This folder is not in a git repository');
   await inspect(editor, 'no-repository');

@@ -77,7 +77,12 @@ export class Workbench {
     return this.page.locator('.notification-list-item').filter({ hasText: text }).first();
   }
 
-  /** Presses a button of a modal dialog. */
+  /** Settings and Workspace Trust open over the whole window. */
+ async closeEditor() {
+   await this.page.locator('.monaco-modal-editor-block').getByRole('button', { name: /^Close/ }).first().click();
+ }
+
+ /** Presses a button of a modal dialog. */
   async confirm(button: string | RegExp) {
     await this.page.locator('.monaco-dialog-box').getByRole('button', { name: button }).click();
   }

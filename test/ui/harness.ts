@@ -58,7 +58,7 @@ export async function openEditor(options: EditorOptions = {}) {
     const browser = await launchBrowser(inject('browser'));
     started.push(() => browser.close());
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(15_000);
     await page.goto(addressOf(server.origin, repository.root));
     const workbench = new Workbench(page, profile);
     await workbench.ready();

@@ -20,6 +20,13 @@ async function compose(prompt: string) {
   await row(panel, prompt).waitFor();
 }
 
+async function setBudget(requests: number) {
+ await panel.getByTitle(/set a budget/).click();
+ await editor.page.locator('.settings-editor').getByRole('spinbutton', { name: 'deputy.requestBudget' }).fill(`${requests}`);
+ await panel.getByText('(budget 1)').waitFor({ state: requests ? 'attached' : 'detached' });
+ await editor.closeEditor();
+}
+
 beforeAll(async () => {
   editor = await openEditor({
     files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
@@ -94,7 +101,7 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   await open('Change src/b.js');
   await button(section(panel, 'Changed files'), /b\.js/).click();
   await editor.page.locator('.monaco-diff-editor .modified').getByText('broken').click();
-  await editor.command('Comments: Add Comment on Current Selection');
+ await editor.page.locator('.modified .comment-range-glyph.line-hover').click({ force: true });
   await editor.page.locator('.review-widget .comment-form .monaco-editor').click();
   await editor.page.keyboard.type('Keep it a constant.');
   await editor.page.locator('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
@@ -153,9 +160,15 @@ test("a child's text stays text, and streaming takes neither focus, selection no
       document.activeElement!.className,
     ]);
   const before = await held();
+  const arrival = await panel.evaluateHandle(() => ({
+    drawn: new Promise((resolve) => addEventListener('message', ({ data }) => JSON.stringify(data).includes('newest') && requestAnimationFrame(() => setTimeout(resolve)))),
+  }));
   more('The newest line.');
-  await panel.getByText('The newest line.').waitFor();
-  expect([await held(), before[1]]).toEqual([before, 'bold']);
+  await arrival.evaluate(({ drawn }) => drawn);
+expect([await held(), before[1]]).toEqual([before, 'bold']);
+await panel.evaluate(() => getSelection()!.removeAllRanges());
+await panel.getByText('The newest line.').waitFor();
+expect(await held()).toEqual([before[0], '', before[2]]);
   await inspect(editor, 'streaming');
   await button(panel, 'Stop').click();
   await see(panel, 'Stopped');
@@ -236,13 +249,12 @@ test('a plan is edited, approved, run as a graph and verified once', async () =>
 
 test('a spent budget pauses work, Stop All ends it, and a task goes on with another model', async () => {
   editor.model.script = steps(call('list_files'), failures.quota());
-  editor.configure({ 'deputy.requestBudget': 1 });
-  await see(panel, /of 1 request|\/ ?1 request|budget/);
+  await setBudget(1);
   await compose('Explain the budget');
   await see(panel, 'Work is paused');
   await inspect(editor, 'paused');
   await button(panel, 'Stop All').click();
-  editor.configure({ 'deputy.requestBudget': 0 });
+  await setBudget(0);
   await open('Explain the budget');
   await button(panel, 'Resume').click();
   await button(panel, 'Change Model').click();
@@ -288,7 +300,9 @@ test('@deputy delegates from chat, and shows no image or command link that a chi
   editor.model.script = () =>
     report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
   await editor.command('Chat: Open Chat');
-  await editor.page.locator('.interactive-input-part .monaco-editor').click();
+  await editor.page.locator('.interactive-input-part').getByText('Auto').click();
+await editor.page.locator('.context-view').getByText('scripted', { exact: true }).click();
+await editor.page.locator('.interactive-input-part .monaco-editor').click();
   await editor.page.keyboard.insertText('@deputy /investigate What is a?');
   await editor.page.keyboard.press('Enter');
   const response = editor.page.locator('.interactive-response').last();

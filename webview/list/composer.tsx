@@ -88,7 +88,8 @@ export function Composer({ setup, holders }: { setup: SetupView; holders: string
         label="Task"
         placeholder={`Describe a task to delegate (${SUBMIT_KEYS})`}
         value={draft.prompt}
-        onInput={(prompt) => change({ prompt })}
+        // An emptied prompt starts a new draft, which should not inherit a scope.
+ onInput={(prompt) => (prompt ? change({ prompt }) : setDraft({ ...BLANK, model: draft.model }))}
         onSubmit={onSubmit}
       />
       <div class="field-row">

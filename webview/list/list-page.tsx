@@ -78,7 +78,10 @@ export function ListPage({ state }: { state: PanelState }): JSX.Element {
   const branches = arrange(state);
   const open = [...tasks.values()].filter((row) => row.section !== 'done');
   const ticks = { ids: ticked.filter((id) => tasks.get(id)?.mergeable), set };
-  const rowless = questions.filter((question) => tasks.get(question.tasks[0] ?? '')?.unlisted !== false);
+  useLayoutEffect(() => {
+ if (tasks.size > 0 && ticks.ids.length < ticked.length) set(ticks.ids);
+ });
+ const rowless = questions.filter((question) => tasks.get(question.tasks[0] ?? '')?.unlisted !== false);
   return (
     <>
       <h1 class="unseen">Deputy tasks</h1>
