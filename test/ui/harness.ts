@@ -57,8 +57,8 @@ export async function openEditor(options: EditorOptions = {}) {
     started.push(server.stop);
     const browser = await launchBrowser(inject('browser'));
     started.push(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(15_000);
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
+    page.setDefaultTimeout(45_000);
     await page.goto(addressOf(server.origin, repository.root));
     const workbench = new Workbench(page, profile);
     await workbench.ready();

@@ -29,6 +29,7 @@ async function setBudget(requests: number) {
 
 beforeAll(async () => {
   editor = await openEditor({
+theme: 'light',
     files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
     models: ['scripted', 'scripted-other'].map(
       (id) => new ScriptedModel(() => report(`From ${id}.`), { id }),
@@ -101,7 +102,9 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   await open('Change src/b.js');
   await button(section(panel, 'Changed files'), /b\.js/).click();
   await editor.page.locator('.monaco-diff-editor .modified').getByText('broken').click();
- await editor.page.locator('.modified .comment-range-glyph.line-hover').click({ force: true });
+ await editor.page.locator('.modified .comment-range-glyph').first().waitFor();
+await editor.page.keyboard.press('Control+K');
+await editor.page.keyboard.press('Control+Alt+C');
   await editor.page.locator('.review-widget .comment-form .monaco-editor').click();
   await editor.page.keyboard.type('Keep it a constant.');
   await editor.page.locator('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
@@ -293,7 +296,7 @@ test('a peer, the Agents view and the list work by keyboard and in high contrast
   await editor.screenshot('high-contrast');
   expect(await editor.accessibilityProblems()).toEqual([]);
   await editor.sideBar.getByRole('button', { name: 'Agents Section' }).click();
-  await editor.theme('dark');
+  await editor.theme('light');
 });
 
 test('@deputy delegates from chat, and shows no image or command link that a child wrote', async () => {
@@ -301,7 +304,8 @@ test('@deputy delegates from chat, and shows no image or command link that a chi
     report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
   await editor.command('Chat: Open Chat');
   await editor.page.locator('.interactive-input-part').getByText('Auto').click();
-await editor.page.locator('.context-view').getByText('scripted', { exact: true }).click();
+await editor.page.locator('.context-view').getByText('Other Models').click({ force: true });
+await editor.page.locator('.context-view').getByText('scripted', { exact: true }).click({ force: true });
 await editor.page.locator('.interactive-input-part .monaco-editor').click();
   await editor.page.keyboard.insertText('@deputy /investigate What is a?');
   await editor.page.keyboard.press('Enter');

@@ -32,10 +32,11 @@ export async function delegate(editor: Editor, prompt: string, scope?: string) {
   await editor.pick('Suggested');
 }
 
-/** Keeps a screenshot of the panel in a dark and a light theme, and requires that it is usable in each. */
+/** Keeps a screenshot of the panel, and requires that it is usable. `--mode=thorough` adds the opposite theme. */
 export async function inspect(editor: Editor, name: string) {
   const isLight = await editor.page.locator('.monaco-workbench.vs').isVisible();
-  for (const theme of isLight ? (['light', 'dark'] as const) : (['dark', 'light'] as const)) {
+  const themes = isLight ? (['light', 'dark'] as const) : (['dark', 'light'] as const);
+for (const theme of themes.slice(0, import.meta.env.MODE === 'thorough' ? 2 : 1)) {
     await editor.theme(theme);
     await editor.screenshot(`${name}-${theme}`, 'side-bar');
     expect(await editor.accessibilityProblems(), `${name}, ${theme}`).toEqual([]);

@@ -29,7 +29,7 @@ export class DiffComments implements vscode.Disposable {
     this.controller.options = { prompt: 'Comment for the agent', placeHolder: 'What should it change here?' };
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: ({ uri, lineCount }) =>
-        versionOf(uri)?.task ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+        versionOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
     };
     for (const remark of storage.get<Remark[]>(STORED_AS, [])) {
       const range = new vscode.Range(remark.first, 0, remark.last, 0);
@@ -96,5 +96,6 @@ async function describe(engine: Engine, uri: vscode.Uri, { first, last, text }: 
   const path = toFolderPath(engine.repository.prefix, uri.path.slice(1) as RepoPath);
   const lines = new vscode.Range(first, 0, Math.min(last, first + QUOTED_LINES) + 1, 0);
   const quoted = (await vscode.workspace.openTextDocument(uri)).getText(lines).trimEnd();
-  return `${path}:${first + 1}${last > first ? `-${last + 1}` : ''}\n${fenced(quoted)}\n${text}`;
+  const side = versionOf(uri)?.side === 'before' ? ', as it was before your change' : '';
+return `${path}:${first + 1}${last > first ? `-${last + 1}` : ''}${side}\n${fenced(quoted)}\n${text}`;
 }

@@ -22,8 +22,8 @@ function diffsOf({ folder }: Engine, { id, name, base, result, place, expired }:
   return result.changes.map(({ path, kind }) => ({
     path: toFolderPath(place.prefix, path),
     kind,
-    before: uriAt(path, { folder, commit: base }),
-    after: uriAt(path, { folder, commit: result.commit, task: id }),
+    before: uriAt(path, { folder, commit: base, task: id, side: 'before' }),
+    after: uriAt(path, { folder, commit: result.commit, task: id, side: 'after' }),
   }));
 }
 

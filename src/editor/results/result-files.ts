@@ -9,8 +9,8 @@ export const SCHEME = 'deputy';
 const versionSchema = z.object({
   folder: z.string(),
   commit: z.string().regex(/^[0-9a-f]{40,64}$/),
-  /** Present on the side of a diff that the task wrote. */
-  task: z.string().optional(),
+  task: z.string(),
+side: z.enum(['before', 'after']),
 });
 export type Version = z.infer<typeof versionSchema>;
 

@@ -5,7 +5,7 @@ import type { Models } from '../../child/model';
 import type { Engine } from '../../tasks/engine';
 import { log } from '../log';
 import { saveUserSetting } from '../settings';
-import { command, notify, pickEngine, pickModel, plain, readyToDelegate } from '../ui';
+import { command, notify, pickEngine, pickModel, plain, readyToDelegate, running } from '../ui';
 import type { Palette } from './palette';
 
 async function messagePeer(palette: Palette, engine: Engine): Promise<void> {
@@ -59,8 +59,11 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
       const id = await pickModel({ models }, 'The model for new tasks');
       if (id) await saveUserSetting('model', id);
     }),
-    command('deputy.getStarted', () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', 'deputy.deputy#start'),
-    ),
+    command('deputy.getStarted', async () => {
+ const open = running('workbench.action.openWalkthrough', 'deputy.deputy#start');
+ // The editor reads extensions' walkthroughs at the first call, too late for that call to find this one.
+ await open();
+ await open();
+}),
   );
 }
