@@ -83,7 +83,7 @@ async function editor() {
     deputy,
     root: join(root, 'editor'),
     workspace,
-    settings: { 'git.enabled': false },
+    
   };
   const errors = (await runFile('bench/editor.ts', job)).flatMap((outcome) => outcome.errors);
   if (errors.length > 0) throw new Error(errors.join('\n'));

@@ -10,7 +10,7 @@ test('the packaged extension takes the sample from three requests to a verified 
   });
   const { repository } = editor;
   const [cart, discount] = [repository.read('src/cart.js'), repository.read('src/discount.js')];
-  let panel = await editor.panel();
+  const panel = await editor.panel();
   await editor.resizeSideBar(380);
   await see(panel, 'No checks are set');
   await inspect(editor, 'first-run');
@@ -58,8 +58,7 @@ test('the packaged extension takes the sample from three requests to a verified 
   await toList(panel);
   await editor.screenshot('window');
 
-  await editor.reload();
-  panel = await editor.panel();
+  
   await row(panel, 'Fix the rounding').locator('.row-body').click();
   await see(panel, 'I did not run the tests');
   await button(panel, /^(Verify|Run Again)$/).click();

@@ -39,6 +39,7 @@ theme: 'light',
       'deputy.verify.commands': ['! grep -r broken src'],
       'deputy.verify.automatic': false,
       'deputy.sandbox': 'off',
+'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
     },
   });
   panel = await editor.panel();
@@ -102,9 +103,7 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   await open('Change src/b.js');
   await button(section(panel, 'Changed files'), /b\.js/).click();
   await editor.page.locator('.monaco-diff-editor .modified').getByText('broken').click();
- await editor.page.locator('.modified .comment-range-glyph').first().waitFor();
-await editor.page.keyboard.press('Control+K');
-await editor.page.keyboard.press('Control+Alt+C');
+ await editor.page.locator('.modified .comment-range-glyph').first().click({ force: true });
   await editor.page.locator('.review-widget .comment-form .monaco-editor').click();
   await editor.page.keyboard.type('Keep it a constant.');
   await editor.page.locator('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
