@@ -18,7 +18,8 @@ async function openFixture(daysLater: number) {
   repository.git('reset', '-q', '--hard');
   repository.write({ 'merged.txt': 'merged\n' });
   cpSync(`${FIXTURE}/deputy`, repository.path('.git/deputy'), { recursive: true });
-  // The journal's relative worktree root is never used: a follow-up here would be refused, not misplaced.
+  const journal = '.git/deputy/journal.jsonl';
+repository.write({ [journal]: repository.read(journal).replaceAll('{{home}}', scratchFolder()) });
   const w = await openWindow({ repository, settings: checks('true') });
   await w.engine.idle();
   return { ...w, named: (description: string) => w.engine.tasks().find(({ request }) => request.description === description)! };
