@@ -83,7 +83,6 @@ async function editor() {
     deputy,
     root: join(root, 'editor'),
     workspace,
-    
   };
   const errors = (await runFile('bench/editor.ts', job)).flatMap((outcome) => outcome.errors);
   if (errors.length > 0) throw new Error(errors.join('\n'));
@@ -91,7 +90,11 @@ async function editor() {
   ratio('A round with a file read, in the editor', took.round, took.bare, 2);
   amount('Added memory, 32 children streaming', took.memory, ' MB', 150);
   amount('Longest event-loop stall meanwhile', took.stall, ' ms', 50);
-  amount(`Activation, with ${took.processes} processes and ${took.sockets} sockets`, took.activation, ' ms');
+  amount(
+    `Activation, with ${took.processes} git processes and ${took.sockets} sockets`,
+    took.activation,
+    ' ms',
+  );
   amount('The VSIX', (await stat(await writeVsix(join(root, 'deputy.vsix')))).size / 2 ** 20, ' MB', 5);
 }
 

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
+import { ownTurn } from '../contract/turn';
 
 export interface GitOptions {
   cwd?: string;
@@ -76,6 +77,7 @@ export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
 /** Runs git with no hooks, no signing and Deputy's own identity. */
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
   const { signal } = options;
+  await ownTurn();
   signal?.throwIfAborted();
   const environment = internalEnvironment(options);
   let output: GitOutput | undefined;

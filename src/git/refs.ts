@@ -18,6 +18,7 @@ const ABANDONED_LOCK_MILLISECONDS = 2_000;
 interface Queue {
   last: Promise<unknown>;
   gathering?: { pins: Pins[]; outcomes: Promise<PromiseSettledResult<void>[]> };
+  removing?: { names: string[]; done: Promise<void> };
 }
 
 const queues = new WeakMap<Repository, Queue>();
@@ -26,6 +27,7 @@ const queues = new WeakMap<Repository, Queue>();
 export async function pin(repository: Repository, pins: Pins): Promise<void> {
   Object.keys(pins).forEach(requireValidName);
   const queue = queueOf(repository);
+  queue.removing = undefined;
   if (!queue.gathering) {
     const gathered: Pins[] = [];
     const outcomes = Promise.allSettled([queue.last, setImmediate()]).then(() => {
@@ -40,14 +42,24 @@ export async function pin(repository: Repository, pins: Pins): Promise<void> {
   if (outcome?.status === 'rejected') throw outcome.reason;
 }
 
-/** Removes every ref at or below each prefix. */
+/** Removes every ref at or below each prefix. Calls made together share one git process. */
 export async function unpin(repository: Repository, prefixes: string[]): Promise<void> {
   const names = prefixes.map((prefix) => prefix.replace(/\/$/, ''));
   names.forEach(requireValidName);
   if (names.length === 0) return;
   const queue = queueOf(repository);
   queue.gathering = undefined;
-  await (queue.last = Promise.allSettled([queue.last]).then(() => remove(repository, names)));
+  if (!queue.removing) {
+    const gathered: string[] = [];
+    const done = Promise.allSettled([queue.last, setImmediate()]).then(() => {
+      if (queue.removing?.names === gathered) queue.removing = undefined;
+      return remove(repository, gathered);
+    });
+    queue.removing = { names: gathered, done };
+    queue.last = done;
+  }
+  for (const name of names) queue.removing.names.push(name);
+  await queue.removing.done;
 }
 
 export async function listPins(repository: Repository): Promise<string[]> {

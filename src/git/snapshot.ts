@@ -52,11 +52,12 @@ class IndexCopy {
   ) {}
 
   async snapshot(): Promise<Snapshot> {
-    const [edits, untracked, unmasked, position] = await Promise.all([
-      this.edits(),
-      this.untracked(),
-      this.unmask(),
+    // The scan for edits takes every core, which would hold up the start of any process after it.
+    const [position, unmasked, untracked, edits] = await Promise.all([
       readHead(this.repository),
+      this.unmask(),
+      this.untracked(),
+      this.edits(),
     ]);
     const { changed, deleted } = unmasked ? await this.edits() : edits;
     // Plain --remove refuses a path whose folder has become a link.
@@ -105,7 +106,8 @@ class IndexCopy {
 
   /** Clears the marks that make git overlook edits, and says whether there were any. */
   private async unmask(): Promise<boolean> {
-    const { assumed, skipped: marked } = parseMarks(await this.list(LIST_MARKS));
+    const { bytes } = await this.repository.gitBytes(LIST_MARKS, { indexFile: this.indexFile });
+    const { assumed, skipped: marked } = parseMarks(bytes, 'latin1');
     // A skipped file that is not on disk is outside a sparse checkout, not deleted.
     const skipped = await this.present(marked);
     await this.update(['--no-assume-unchanged'], assumed);

@@ -1,5 +1,6 @@
 // Runs in the editor's extension host, and leaves its figures in the workspace's git directory.
 import assert from 'node:assert/strict';
+import type { ChildProcess } from 'node:child_process';
 import channels from 'node:diagnostics_channel';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,7 +20,12 @@ test('activation', async () => {
   await sleep(5_000);
   assert.equal(vscode.extensions.getExtension('deputy.deputy')!.isActive, false);
   const opened = { processes: 0, sockets: 0 };
-  channels.subscribe('child_process', () => opened.processes++);
+  // The editor starts processes of its own here, and a process has its name only a moment later.
+  channels.subscribe('child_process', (message) =>
+    setImmediate(
+      () => (opened.processes += Number((message as { process: ChildProcess }).process.spawnfile === 'git')),
+    ),
+  );
   channels.subscribe('net.client.socket', () => opened.sockets++);
   const start = performance.now();
   await deputy();

@@ -57,7 +57,11 @@ function createWorkspace(file, root, env) {
 /** Each file has a new editor, home and workspace, so that none depends on another. */
 export async function runFile(file, { editor, deputy, root, only = '', verbose, workspace }) {
   const env = isolatedEnvironment(root, only);
-  const profile = new Profile(root, { 'deputy.model': 'scripted', 'git.enabled': false, 'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' } });
+  const profile = new Profile(root, {
+    'deputy.model': 'scripted',
+    'git.enabled': false,
+    'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
+  });
   await stageCompanion(companions.test, join(profile.extensions, 'model'));
   const logged = [];
   try {

@@ -19,14 +19,25 @@ async function openPanel({ engines }: TestWindow) {
     readyToDelegate: async () => true,
     activeFile: () => undefined,
     comments: () => 0,
-    ...{ perform: idle, openFile: idle, saveFiles: idle, saveCommands: idle, offerStep: idle, exportFindings: idle },
+    ...{
+      perform: idle,
+      openFile: idle,
+      saveFiles: idle,
+      saveCommands: idle,
+      offerStep: idle,
+      exportFindings: idle,
+    },
   };
   const posted: HostMessage[] = [];
   const boards = new Boards(engines);
   const session = new PanelSession({ engines, boards, desk, log() {} }, (message) => posted.push(message));
   onTestFinished(() => [session, boards].forEach((each) => each.dispose()));
   await session.receive({ type: 'ready', page: { kind: 'list' } });
-  return { session, posted, changes: () => posted.flatMap((message) => (message.type === 'changes' ? message.changes : [])) };
+  return {
+    session,
+    posted,
+    changes: () => posted.flatMap((message) => (message.type === 'changes' ? message.changes : [])),
+  };
 }
 
 test('whatever the panel sends, the host answers in the protocol, with no fault, and merges nothing unchecked', async () => {
@@ -35,20 +46,42 @@ test('whatever the panel sends, the host answers in the protocol, with no fault,
   const { session, posted } = await openPanel(w);
   const id = fc.constantFrom(bad.id, question.id, bad.name, 'nobody', '__proto__', '../x', '--help');
   const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', 'Look.', '!*', '{a,'));
-  const kinds = [...engineActionSchema.options, ...editorActionSchema.options].map(({ shape }) => shape.kind.value);
+  const kinds = [...engineActionSchema.options, ...editorActionSchema.options].map(
+    ({ shape }) => shape.kind.value,
+  );
   const action = fc.record({
     kind: fc.constantFrom(...kinds),
-    ...{ id, group: id, step: id, source: id, question: id, prompt: text, scope: text, objective: text, text, path: text },
-    ...{ ids: fc.array(id, { minLength: 1, maxLength: 2 }), after: fc.array(id, { maxLength: 1 }), findings: fc.array(text) },
+    ...{
+      id,
+      group: id,
+      step: id,
+      source: id,
+      question: id,
+      prompt: text,
+      scope: text,
+      objective: text,
+      text,
+      path: text,
+    },
+    ...{
+      ids: fc.array(id, { minLength: 1, maxLength: 2 }),
+      after: fc.array(id, { maxLength: 1 }),
+      findings: fc.array(text),
+    },
     ...{ answer: fc.constant('allow'), anyway: fc.boolean(), allowExternal: fc.boolean() },
   });
-  const page = fc.record({ kind: fc.constantFrom('list', 'task', 'group', 'peer', 'merge'), id, ids: fc.array(id) });
+  const page = fc.record({
+    kind: fc.constantFrom('list', 'task', 'group', 'peer', 'merge'),
+    id,
+    ids: fc.array(id),
+  });
   const message = fc.oneof(
     { weight: 1, arbitrary: fc.jsonValue() },
     { weight: 1, arbitrary: fc.record({ type: fc.constant('watch'), page }) },
     { weight: 3, arbitrary: fc.record({ type: fc.constant('act'), request: fc.constant('1'), action }) },
   );
-  for (const each of fc.sample(message, { seed: 5, numRuns: 300, unbiased: true })) await session.receive(each);
+  for (const each of fc.sample(message, { seed: 5, numRuns: 300, unbiased: true }))
+    await session.receive(each);
 
   const replies = posted.flatMap((each) => (each.type === 'reply' ? each.reply : []));
   expect(replies.length).toBeGreaterThan(100);
@@ -67,7 +100,11 @@ test('a change sends its own row alone, and a transcript waits until its task is
 
   posted.length = 0;
   const { id } = await w.start({}, gate().round);
-  await expect.poll(() => [...new Set(changes().flatMap((change) => (change.kind === 'task' ? change.row.id : [])))]).toEqual([id]);
+  await expect
+    .poll(() => [...new Set(changes().flatMap((change) => (change.kind === 'task' ? change.row.id : [])))])
+    .toEqual([id]);
   await session.receive({ type: 'watch', page: { kind: 'task', id: old.id } });
-  await expect.poll(() => JSON.stringify(changes().filter(({ kind }) => kind === 'entries'))).toContain('An old secret.');
+  await expect
+    .poll(() => JSON.stringify(changes().filter(({ kind }) => kind === 'entries')))
+    .toContain('An old secret.');
 });

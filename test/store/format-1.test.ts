@@ -19,16 +19,25 @@ async function openFixture(daysLater: number) {
   repository.write({ 'merged.txt': 'merged\n' });
   cpSync(`${FIXTURE}/deputy`, repository.path('.git/deputy'), { recursive: true });
   const journal = '.git/deputy/journal.jsonl';
-repository.write({ [journal]: repository.read(journal).replaceAll('{{home}}', scratchFolder()) });
+  repository.write({ [journal]: repository.read(journal).replaceAll('{{home}}', scratchFolder()) });
   const w = await openWindow({ repository, settings: checks('true') });
   await w.engine.idle();
-  return { ...w, named: (description: string) => w.engine.tasks().find(({ request }) => request.description === description)! };
+  return {
+    ...w,
+    named: (description: string) =>
+      w.engine.tasks().find(({ request }) => request.description === description)!,
+  };
 }
 
 test('state of format 1 opens whole, and all of it can still be acted on', async () => {
   const { engine, repository, named, land, results, notices } = await openFixture(1);
   expect(engine.tasks().map(toTask)).toMatchObject([
-    { description: 'Question', status: 'completed', summary: 'An answer.', findings: [{ evidence: 'confirmed' }] },
+    {
+      description: 'Question',
+      status: 'completed',
+      summary: 'An answer.',
+      findings: [{ evidence: 'confirmed' }],
+    },
     { description: 'Merged', disposition: 'merged' },
     { description: 'Discarded', disposition: 'discarded' },
     { description: 'Open', disposition: 'open', changedFiles: ['open.txt'] },
@@ -38,11 +47,17 @@ test('state of format 1 opens whole, and all of it can still be acted on', async
   expect(await results(named('Question'))).toContain('1\tA project.');
   expect(engine.lastVerification([named('Open').id])!.result).toBe('passed');
   expect(engine.groups()).toMatchObject([{ kind: 'plan', state: 'draft', steps: [{ route: 'delegate' }] }]);
-  expect(engine.peers.list()).toMatchObject([{ agent: 'reviewer', messages: [{ text: 'Hello.' }, { kind: 'result' }] }]);
+  expect(engine.peers.list()).toMatchObject([
+    { agent: 'reviewer', messages: [{ text: 'Hello.' }, { kind: 'result' }] },
+  ]);
 
   await engine.undoMerge();
   await engine.restore(named('Discarded').id);
-  expect((await land(named('Open'), named('Discarded'), named('Cut short'))).files).toEqual(['cut.txt', 'discarded.txt', 'open.txt']);
+  expect((await land(named('Open'), named('Discarded'), named('Cut short'))).files).toEqual([
+    'cut.txt',
+    'discarded.txt',
+    'open.txt',
+  ]);
   expect([repository.has('merged.txt'), notices]).toEqual([false, []]);
 });
 

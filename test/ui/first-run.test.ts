@@ -34,7 +34,7 @@ test('the panel leads from an untrusted folder with no repository and no model t
     .first()
     .click();
   await editor.page.locator('.workspace-trust-trusted').waitFor();
-await editor.closeEditor();
+  await editor.closeEditor();
   panel = await editor.panel();
   await see(panel, 'This folder is not in a git repository');
   await inspect(editor, 'no-repository');

@@ -78,11 +78,15 @@ export class Workbench {
   }
 
   /** Settings and Workspace Trust open over the whole window. */
- async closeEditor() {
-   await this.page.locator('.monaco-modal-editor-block').getByRole('button', { name: /^Close/ }).first().click();
- }
+  async closeEditor() {
+    await this.page
+      .locator('.monaco-modal-editor-block')
+      .getByRole('button', { name: /^Close/ })
+      .first()
+      .click();
+  }
 
- /** Presses a button of a modal dialog. */
+  /** Presses a button of a modal dialog. */
   async confirm(button: string | RegExp) {
     await this.page.locator('.monaco-dialog-box').getByRole('button', { name: button }).click();
   }

@@ -38,9 +38,9 @@ export async function openEditor(options: EditorOptions = {}) {
     ...(options.demo || options.models ? {} : { 'deputy.model': model.id }),
     'workbench.colorTheme': THEMES[options.theme ?? 'dark'].name,
     'security.workspace.trust.startupPrompt': 'never',
-// The editor's own language server would take a core, and fetch typings.
-'typescript.tsserver.useSyntaxServer': 'always',
-'typescript.disableAutomaticTypeAcquisition': true,
+    // The editor's own language server would take a core, and fetch typings.
+    'typescript.tsserver.useSyntaxServer': 'always',
+    'typescript.disableAutomaticTypeAcquisition': true,
     ...options.settings,
   });
   await stageCompanion(options.demo ? companions.demo : companions.test, join(profile.extensions, 'model'));

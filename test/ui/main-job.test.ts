@@ -58,7 +58,6 @@ test('the packaged extension takes the sample from three requests to a verified 
   await toList(panel);
   await editor.screenshot('window');
 
-  
   await row(panel, 'Fix the rounding').locator('.row-body').click();
   await see(panel, 'I did not run the tests');
   await button(panel, /^(Verify|Run Again)$/).click();

@@ -21,15 +21,18 @@ async function compose(prompt: string) {
 }
 
 async function setBudget(requests: number) {
- await panel.getByTitle(/set a budget/).click();
- await editor.page.locator('.settings-editor').getByRole('spinbutton', { name: 'deputy.requestBudget' }).fill(`${requests}`);
- await panel.getByText('(budget 1)').waitFor({ state: requests ? 'attached' : 'detached' });
- await editor.closeEditor();
+  await panel.getByTitle(/set a budget/).click();
+  await editor.page
+    .locator('.settings-editor')
+    .getByRole('spinbutton', { name: 'deputy.requestBudget' })
+    .fill(`${requests}`);
+  await panel.getByText('(budget 1)').waitFor({ state: requests ? 'attached' : 'detached' });
+  await editor.closeEditor();
 }
 
 beforeAll(async () => {
   editor = await openEditor({
-theme: 'light',
+    theme: 'light',
     files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
     models: ['scripted', 'scripted-other'].map(
       (id) => new ScriptedModel(() => report(`From ${id}.`), { id }),
@@ -39,7 +42,7 @@ theme: 'light',
       'deputy.verify.commands': ['! grep -r broken src'],
       'deputy.verify.automatic': false,
       'deputy.sandbox': 'off',
-'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
+      'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
     },
   });
   panel = await editor.panel();
@@ -103,7 +106,7 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   await open('Change src/b.js');
   await button(section(panel, 'Changed files'), /b\.js/).click();
   await editor.page.locator('.monaco-diff-editor .modified').getByText('broken').click();
- await editor.page.locator('.modified .comment-range-glyph').first().click({ force: true });
+  await editor.page.locator('.modified .comment-range-glyph').first().click({ force: true });
   await editor.page.locator('.review-widget .comment-form .monaco-editor').click();
   await editor.page.keyboard.type('Keep it a constant.');
   await editor.page.locator('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
@@ -163,14 +166,20 @@ test("a child's text stays text, and streaming takes neither focus, selection no
     ]);
   const before = await held();
   const arrival = await panel.evaluateHandle(() => ({
-    drawn: new Promise((resolve) => addEventListener('message', ({ data }) => JSON.stringify(data).includes('newest') && requestAnimationFrame(() => setTimeout(resolve)))),
+    drawn: new Promise((resolve) =>
+      addEventListener(
+        'message',
+        ({ data }) =>
+          JSON.stringify(data).includes('newest') && requestAnimationFrame(() => setTimeout(resolve)),
+      ),
+    ),
   }));
   more('The newest line.');
   await arrival.evaluate(({ drawn }) => drawn);
-expect([await held(), before[1]]).toEqual([before, 'bold']);
-await panel.evaluate(() => getSelection()!.removeAllRanges());
-await panel.getByText('The newest line.').waitFor();
-expect(await held()).toEqual([before[0], '', before[2]]);
+  expect([await held(), before[1]]).toEqual([before, 'bold']);
+  await panel.evaluate(() => getSelection()!.removeAllRanges());
+  await panel.getByText('The newest line.').waitFor();
+  expect(await held()).toEqual([before[0], '', before[2]]);
   await inspect(editor, 'streaming');
   await button(panel, 'Stop').click();
   await see(panel, 'Stopped');
@@ -303,9 +312,9 @@ test('@deputy delegates from chat, and shows no image or command link that a chi
     report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
   await editor.command('Chat: Open Chat');
   await editor.page.locator('.interactive-input-part').getByText('Auto').click();
-await editor.page.locator('.context-view').getByText('Other Models').click({ force: true });
-await editor.page.locator('.context-view').getByText('scripted', { exact: true }).click({ force: true });
-await editor.page.locator('.interactive-input-part .monaco-editor').click();
+  await editor.page.locator('.context-view').getByText('Other Models').click({ force: true });
+  await editor.page.locator('.context-view').getByText('scripted', { exact: true }).click({ force: true });
+  await editor.page.locator('.interactive-input-part .monaco-editor').click();
   await editor.page.keyboard.insertText('@deputy /investigate What is a?');
   await editor.page.keyboard.press('Enter');
   const response = editor.page.locator('.interactive-response').last();

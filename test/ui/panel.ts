@@ -36,7 +36,7 @@ export async function delegate(editor: Editor, prompt: string, scope?: string) {
 export async function inspect(editor: Editor, name: string) {
   const isLight = await editor.page.locator('.monaco-workbench.vs').isVisible();
   const themes = isLight ? (['light', 'dark'] as const) : (['dark', 'light'] as const);
-for (const theme of themes.slice(0, import.meta.env.MODE === 'thorough' ? 2 : 1)) {
+  for (const theme of themes.slice(0, import.meta.env.MODE === 'thorough' ? 2 : 1)) {
     await editor.theme(theme);
     await editor.screenshot(`${name}-${theme}`, 'side-bar');
     expect(await editor.accessibilityProblems(), `${name}, ${theme}`).toEqual([]);

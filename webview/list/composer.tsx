@@ -89,7 +89,7 @@ export function Composer({ setup, holders }: { setup: SetupView; holders: string
         placeholder={`Describe a task to delegate (${SUBMIT_KEYS})`}
         value={draft.prompt}
         // An emptied prompt starts a new draft, which should not inherit a scope.
- onInput={(prompt) => (prompt ? change({ prompt }) : setDraft({ ...BLANK, model: draft.model }))}
+        onInput={(prompt) => (prompt ? change({ prompt }) : setDraft({ ...BLANK, model: draft.model }))}
         onSubmit={onSubmit}
       />
       <div class="field-row">

@@ -79,9 +79,9 @@ export function ListPage({ state }: { state: PanelState }): JSX.Element {
   const open = [...tasks.values()].filter((row) => row.section !== 'done');
   const ticks = { ids: ticked.filter((id) => tasks.get(id)?.mergeable), set };
   useLayoutEffect(() => {
- if (tasks.size > 0 && ticks.ids.length < ticked.length) set(ticks.ids);
- });
- const rowless = questions.filter((question) => tasks.get(question.tasks[0] ?? '')?.unlisted !== false);
+    if (tasks.size > 0 && ticks.ids.length < ticked.length) set(ticks.ids);
+  });
+  const rowless = questions.filter((question) => tasks.get(question.tasks[0] ?? '')?.unlisted !== false);
   return (
     <>
       <h1 class="unseen">Deputy tasks</h1>

@@ -24,8 +24,8 @@ export class ModelProvider implements vscode.LanguageModelChatProvider {
       maxOutputTokens: 8_000,
       version: '1',
       capabilities: { toolCalling: true },
-// Puts it in the chat's model picker, which @deputy needs.
-isUserSelectable: true,
+      // Puts it in the chat's model picker, which @deputy needs.
+      isUserSelectable: true,
     }));
   }
 

@@ -15,7 +15,15 @@ function fact(icon: string, name: string, values: (string | number | undefined)[
   const text = values.filter((value) => value !== undefined).join(', ');
   if (!text) return [];
   const accessibilityInformation = { label: `${name}: ${text}` };
-return [{ label: name, description: plain(text), tooltip: text, accessibilityInformation, iconPath: new vscode.ThemeIcon(icon) }];
+  return [
+    {
+      label: name,
+      description: plain(text),
+      tooltip: text,
+      accessibilityInformation,
+      iconPath: new vscode.ThemeIcon(icon),
+    },
+  ];
 }
 
 function opener(engine: Engine, source: string): vscode.Command | undefined {
@@ -65,7 +73,7 @@ async function agentsOf(engine: Engine): Promise<Node[]> {
       label: plain(agent.id),
       description: plain(`${agent.tools.join(', ') || 'no tools'} · ${agent.source}`),
       tooltip: label(agent.description),
-accessibilityInformation: { label: `${agent.id}: ${label(agent.description)}` },
+      accessibilityInformation: { label: `${agent.id}: ${label(agent.description)}` },
       iconPath: new vscode.ThemeIcon(
         agent.broken ? 'error' : agent.problems.length > 0 ? 'warning' : 'hubot',
       ),

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Model, ModelPart, ModelRequest, Models } from '../../child/model';
+import { ownTurn } from '../../contract/turn';
 import { tokenOf } from './cancellation';
 import { fromEditorPart, toEditorMessage } from './messages';
 import { markRequest, OWN_VENDOR } from './own-requests';
@@ -70,6 +71,7 @@ async function* send(
   signal: AbortSignal,
   onAccepted?: () => void,
 ): AsyncIterable<ModelPart> {
+  await ownTurn();
   const { Auto, Required } = vscode.LanguageModelChatToolMode;
   const own = chat.vendor === OWN_VENDOR ? markRequest(modelOptions, signal) : undefined;
   const options = {

@@ -97,5 +97,5 @@ async function describe(engine: Engine, uri: vscode.Uri, { first, last, text }: 
   const lines = new vscode.Range(first, 0, Math.min(last, first + QUOTED_LINES) + 1, 0);
   const quoted = (await vscode.workspace.openTextDocument(uri)).getText(lines).trimEnd();
   const side = versionOf(uri)?.side === 'before' ? ', as it was before your change' : '';
-return `${path}:${first + 1}${last > first ? `-${last + 1}` : ''}${side}\n${fenced(quoted)}\n${text}`;
+  return `${path}:${first + 1}${last > first ? `-${last + 1}` : ''}${side}\n${fenced(quoted)}\n${text}`;
 }

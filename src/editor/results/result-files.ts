@@ -10,7 +10,7 @@ const versionSchema = z.object({
   folder: z.string(),
   commit: z.string().regex(/^[0-9a-f]{40,64}$/),
   task: z.string(),
-side: z.enum(['before', 'after']),
+  side: z.enum(['before', 'after']),
 });
 export type Version = z.infer<typeof versionSchema>;
 

@@ -60,10 +60,10 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
       if (id) await saveUserSetting('model', id);
     }),
     command('deputy.getStarted', async () => {
- const open = running('workbench.action.openWalkthrough', 'deputy.deputy#start');
- // The editor reads extensions' walkthroughs at the first call, too late for that call to find this one.
- await open();
- await open();
-}),
+      const open = running('workbench.action.openWalkthrough', 'deputy.deputy#start');
+      // The editor reads extensions' walkthroughs at the first call, too late for that call to find this one.
+      await open();
+      await open();
+    }),
   );
 }
