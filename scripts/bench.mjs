@@ -8,7 +8,7 @@ import { execa } from 'execa';
 import { hostOptions } from '../esbuild.mjs';
 import { chooseEditor } from '../test/host/launch-editor.mjs';
 import { runFile } from '../test/host/run-file.mjs';
-import { removeFolder, stageDeputy, temporaryFolder } from './stage.mjs';
+import { stageDeputy, temporaryFolder } from './stage.mjs';
 import { writeVsix } from './vsix.mjs';
 
 const { values: options, positionals } = parseArgs({
@@ -89,7 +89,8 @@ async function editor() {
   const took = JSON.parse(await readFile(join(workspace, '.git', 'figures.json'), 'utf8'));
   ratio('A round with a file read, in the editor', took.round, took.bare, 2);
   amount('Added memory, 32 children streaming', took.memory, ' MB', 150);
-  amount('Longest event-loop stall meanwhile', took.stall, ' ms', 50);
+  amount('Longest event-loop stall in such a run', took.stall, ' ms', 50);
+  amount('The same, in the worst of the runs', took.worstStall, ' ms');
   amount(
     `Activation, with ${took.processes} git processes and ${took.sockets} sockets`,
     took.activation,
@@ -117,5 +118,6 @@ try {
       '\n',
     ),
   );
-  await removeFolder(root);
+  // Millions of files: Node's own rm would take far longer.
+  await execa('rm', ['-rf', root]);
 }

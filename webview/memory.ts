@@ -1,4 +1,4 @@
-import { useReducer } from 'preact/hooks';
+import { useRedraw } from './parts/redraw';
 
 export const editor = acquireVsCodeApi<Record<string, unknown>>();
 
@@ -20,7 +20,7 @@ export function useRemembered<Value>(
   key: string,
   initial: Value,
 ): [Value, (value: Value | undefined) => void] {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const redraw = useRedraw();
   const set = (value: Value | undefined): void => {
     remember(key, value);
     redraw();

@@ -1,10 +1,11 @@
-import { useLayoutEffect, useReducer } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { Emitter } from '../src/contract/events';
 import type { Action, Page } from '../src/panel/protocol/actions';
 import type { HostMessage, PanelMessage, Reply } from '../src/panel/protocol/messages';
 import { applyChange, emptyPanel, pageKey } from '../src/panel/protocol/state';
 import type { PanelState } from '../src/panel/protocol/state';
 import { editor, recall, remember } from './memory';
+import { useRedraw } from './parts/redraw';
 
 const LIST: Page = { kind: 'list' };
 const LONGEST_TRAIL = 20;
@@ -33,7 +34,7 @@ function update(change: Partial<Store>): void {
 }
 
 export function useStore(): Readonly<Store> {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const redraw = useRedraw();
   useLayoutEffect(() => changed.event(redraw).dispose, []);
   return store;
 }

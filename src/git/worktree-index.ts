@@ -65,7 +65,7 @@ export class WorktreeIndex {
 
   async submodules(): Promise<RepoPath[]> {
     const listing = `\0${(await this.git(['ls-files', '-z', '--stage'])).toString()}`;
-    return [...listing.matchAll(/\x00160000 [^\t]+\t([^\0]+)/g)].map(([, path]) => path as RepoPath);
+    return [...listing.matchAll(/\0(?:160000) [^\t]+\t([^\0]+)/g)].map(([, path]) => path as RepoPath);
   }
 
   async writeFiles(paths: RepoPath[]): Promise<void> {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Engine } from '../../src/tasks/engine';
@@ -59,35 +60,34 @@ export async function measureChildren(
     return ids;
   }
 
-  const root = join(scratch, 'pool');
-  const settings = { maxParallel: CHILDREN, worktree: { root }, verify: { commands: ['sleep 2'] } };
-  const newWindow = () => new Engines(plainServices(repository.root, scratch, model, settings));
+  // Nothing is deleted until the end, since that would keep the disk busy under the next measurement.
+  const newFolder = () => mkdtempSync(join(scratch, 'w'));
+  const checkouts = () => repository.git('worktree', 'list');
+  const settings = { maxParallel: CHILDREN, verify: { commands: ['sleep 2'] } };
+  const newWindow = () =>
+    new Engines(
+      plainServices(repository.root, scratch, model, { ...settings, worktree: { root: newFolder() } }),
+    );
   const settle = async (engine?: Engine) => (await engine?.idle(), await execa('sync'));
 
   /** A new engine and an empty pool. The time includes opening the engine. */
-  async function cold(
-    job: Job,
-    then: (engine: Engine, ids: string[], start: number) => Promise<unknown> | void,
-  ) {
+  async function cold(job: Job, then: (engine: Engine, ids: string[], start: number) => unknown) {
     await settle();
     const engines = newWindow();
     const start = performance.now();
     const engine = await engines.open();
     await then(engine, await eight(engine, job), start);
     await engine.idle();
-    await engine.cleanUp();
     await engines.dispose();
   }
 
   async function baseline() {
-    const folders = Array.from({ length: CHILDREN }, (_, n) => join(scratch, 'plain', `${n}`));
+    const folders = Array.from({ length: CHILDREN }, newFolder);
     await settle();
     await samples.time('baseline', async () => {
       for (const folder of folders)
         await execa('git', ['worktree', 'add', '-q', '--detach', folder], { cwd: repository.root });
     });
-    await execa('rm', ['-rf', ...folders]);
-    repository.git('worktree', 'prune');
   }
 
   async function warmWork(engine: Engine, first: string[]) {
@@ -104,13 +104,10 @@ export async function measureChildren(
 
   for (let round = 0; round < rounds; round++) {
     await baseline();
+    const before = checkouts();
     await cold('read', (_engine, _ids, start) => {
       samples.add('cold read', performance.now() - start);
-      assert.equal(
-        repository.git('worktree', 'list').split('\n').length,
-        1,
-        'A read-only child made a checkout.',
-      );
+      assert.equal(checkouts(), before, 'A read-only child made a checkout.');
     });
     await cold('search', (_engine, _ids, start) => samples.add('cold search', performance.now() - start));
     await cold('edit', (engine, ids, start) => {

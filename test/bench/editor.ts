@@ -9,7 +9,7 @@ import type { DeputyApi } from '../../src/contract/api';
 import { configure, deputy, repository, script, test } from '../host/harness';
 import { call, report, say } from '../support/scripted-model';
 import { pathOf } from './generate';
-import { Samples } from './measure';
+import { median, Samples } from './measure';
 
 const figures: Record<string, number> = {};
 const record = (more: Record<string, number>) =>
@@ -60,27 +60,33 @@ test('a round', async () => {
   record(samples.medians());
 });
 
-test('32 children streaming', async () => {
-  const api = await deputy<DeputyApi>();
-  await configure({ 'deputy.maxParallel': 32 });
-  await script(async function* ({ round }) {
-    for (let chunk = 0; chunk < 100; chunk++) yield (await sleep(30), say('some more words '));
-    yield round < 3 ? call('read_file', { path: pathOf(round) }) : report('Done.');
-  });
-  await vscode.commands.executeCommand('deputy.showTask');
-  await sleep(5_000);
+const stalls: number[] = [];
+let calm: number | undefined;
+let peak = 0;
 
-  const before = process.memoryUsage.rss();
-  let peak = before;
-  const sampling = setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 50);
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  delay.enable();
-  const request = { description: 'Stream', prompt: 'Talk.', agent: 'explorer' };
-  const tasks = await Promise.all(Array.from({ length: 32 }, () => api.delegate(request)));
-  await vscode.commands.executeCommand('deputy.showTask', tasks[0]!.id);
-  const ended = await api.wait(tasks.map(({ id }) => id));
-  delay.disable();
-  clearInterval(sampling);
-  assert.ok(ended.every(({ status }) => status === 'completed'));
-  record({ memory: (peak - before) / 2 ** 20, stall: delay.max / 1e6 });
-});
+for (const run of [1, 2, 3]) {
+  test(`32 children streaming, run ${run}`, async () => {
+    const api = await deputy<DeputyApi>();
+    await configure({ 'deputy.maxParallel': 32 });
+    await script(async function* ({ round }) {
+      for (let chunk = 0; chunk < 100; chunk++) yield (await sleep(30), say('some more words '));
+      yield round < 3 ? call('read_file', { path: pathOf(round) }) : report('Done.');
+    });
+    await vscode.commands.executeCommand('deputy.showTask');
+    await sleep(5_000);
+
+    calm ??= process.memoryUsage.rss();
+    const sampling = setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 50);
+    const delay = monitorEventLoopDelay({ resolution: 1 });
+    delay.enable();
+    const request = { description: 'Stream', prompt: 'Talk.', agent: 'explorer' };
+    const tasks = await Promise.all(Array.from({ length: 32 }, () => api.delegate(request)));
+    await vscode.commands.executeCommand('deputy.showTask', tasks[0]!.id);
+    const ended = await api.wait(tasks.map(({ id }) => id));
+    delay.disable();
+    clearInterval(sampling);
+    assert.ok(ended.every(({ status }) => status === 'completed'));
+    stalls.push(delay.max / 1e6);
+    record({ memory: (peak - calm) / 2 ** 20, stall: median(stalls), worstStall: Math.max(...stalls) });
+  });
+}

@@ -110,9 +110,9 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   await editor.page.locator('.review-widget .comment-form .monaco-editor').click();
   await editor.page.keyboard.type('Keep it a constant.');
   await editor.page.locator('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
-  await button(panel, /Send 1 Comment/i).waitFor();
+  await button(panel, 'Send as a Follow-up').waitFor();
   await editor.screenshot('diff-comment');
-  await button(panel, /Send 1 Comment/i).click();
+  await button(panel, 'Send as a Follow-up').click();
   await see(panel, 'Mended.');
   expect(editor.model.turns.at(-1)!.latestPrompt).toMatch(/src\/b\.js:1.*broken.*Keep it a constant\./s);
 
@@ -190,13 +190,16 @@ test('a review shows unsupported findings apart and the others as comments, and 
     path: 'src/a.js',
     line: 1,
     quote,
-    message: `Look at ${quote} ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)`,
+    message: quote.startsWith('const')
+      ? `Look at ${quote} ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)`
+      : 'Made up.',
     severity: 'warning',
   });
   editor.model.script = ({ tools, round }) =>
     tools.includes('write_file')
       ? [write('src/a.js', 'const a = 3;\n'), report('Fixed.')][round]!
       : report('Two things.', { findings: [finding('const a = 2;'), finding('invented()')] });
+  editor.repository.write({ 'src/a.js': 'const a = 2;\n' });
   await editor.command('Deputy: Review Changes');
   await editor.pick(/Uncommitted.*at most \d+ model requests/);
   await see(panel, '1 unsupported finding');

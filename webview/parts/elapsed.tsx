@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
-import { useEffect, useReducer } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import { duration } from '../../src/contract/wording';
+import { useRedraw } from './redraw';
 
 /** The present time, drawn again each second while `ticking`. */
 export function useNow(ticking: boolean): number {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const redraw = useRedraw();
   useEffect(() => {
     const timer = ticking ? setInterval(() => redraw(), 1000) : undefined;
     return () => clearInterval(timer);

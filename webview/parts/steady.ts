@@ -1,5 +1,6 @@
 import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useReducer, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useRedraw } from './redraw';
 
 const NEAR_END_PIXELS = 8;
 
@@ -11,7 +12,7 @@ function isSelected(element: Element | null): boolean {
 /** Rewriting a text node drops a selection in it, so text that is selected stops growing until it is let go. */
 export function useHeldWhileSelected(text: string, element: RefObject<Element | null>): string {
   const shown = useRef(text);
-  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  const redraw = useRedraw();
   if (shown.current !== text && !isSelected(element.current)) shown.current = text;
   const held = shown.current !== text;
   useEffect(() => {

@@ -69,7 +69,7 @@ function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | u
   const { id, disposition } = task;
   const ending = endingOf(task);
   if (!ending) return undefined;
-  if (comments > 0 && disposition !== 'superseded') {
+  if (comments > 0 && disposition === 'open') {
     const offers = [primary('Send as a Follow-up', onTask('sendComments', id))];
     return { tone: 'asking', text: `${count(comments, 'comment')} on its changes`, offers };
   }
