@@ -23,7 +23,7 @@ async function inCodeServer(program, profile, workspace, askForTrust) {
   console.log(`\nDeputy is running at\n\n  ${address}\n\nThe password is ${password}. Ctrl+C stops it.`);
   const opener = findProgram(process.platform === 'darwin' ? 'open' : 'xdg-open');
   if (opener) execa(opener, [address], { reject: false, detached: true, stdio: 'ignore' }).unref();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.stop());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => void server.stop());
   await server.ended;
 }
 
@@ -40,7 +40,10 @@ const codeServer = desktop || wanted === 'desktop' ? undefined : await obtainCod
 
 // It is left behind, since the sample in it may hold work by the time the editor closes.
 const root = await temporaryFolder();
-const profile = new Profile(root, own ? {} : { 'security.workspace.trust.enabled': false });
+const profile = new Profile(
+  root,
+  own ? {} : { 'security.workspace.trust.enabled': false, 'workbench.startupEditor': 'readme' },
+);
 const home = codeServer ? profile.extensions : root;
 const extensions = [
   await stageDeputy(join(home, 'deputy')),

@@ -1,3 +1,4 @@
+import './editor/configure-zod';
 import * as vscode from 'vscode';
 import type { DeputyApi } from './contract/api';
 import { registerAgents } from './editor/agents/register';

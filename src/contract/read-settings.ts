@@ -9,8 +9,17 @@ export type Lookup = (key: string) => { user?: unknown; workspace?: unknown };
 const OPEN_TO_WORKSPACE =
   /^(maxParallel|verify\.commands|worktree\.setup|codingPolicy|agents|(agentSources|delegation|review)\..*|chat\.(enabled|verboseGuidance|guidanceInPrompt))$/;
 
+/** A workspace may choose these values, and may not take them from a user who has. */
+const STRICT: Record<string, unknown> = { codingPolicy: 'direct', 'delegation.requireConfirmation': true };
+
 /** A mistyped restriction must not become the looser default. */
-const WHEN_INVALID: Record<string, unknown> = { sandbox: 'required', codingPolicy: 'direct' };
+const WHEN_INVALID: Record<string, unknown> = {
+  approvals: 'decline',
+  sandbox: 'required',
+  requestBudget: 1,
+  'verify.automatic': false,
+  ...STRICT,
+};
 
 export function openToWorkspace(key: string): boolean {
   return OPEN_TO_WORKSPACE.test(key);
@@ -28,12 +37,16 @@ export const SETTINGS: [key: string, schema: z.ZodType][] = Object.entries(setti
 export function readSettings(lookup: Lookup): { settings: Settings; problems: string[] } {
   const problems: string[] = [];
   const values: Record<string, unknown> = {};
-  const fromWorkspace = (key: string): boolean => openToWorkspace(key) && lookup(key).workspace !== undefined;
+  const fromWorkspace = (key: string): boolean =>
+    openToWorkspace(key) &&
+    lookup(key).workspace !== undefined &&
+    !(key in STRICT && lookup(key).user === STRICT[key]);
   for (const [key, schema] of SETTINGS) {
     let value: unknown = lookup(key)[fromWorkspace(key) ? 'workspace' : 'user'] ?? undefined;
     const issue = schema.safeParse(value).error?.issues[0];
     if (issue) {
-      value = WHEN_INVALID[key];
+      const { user } = lookup(key);
+      value = WHEN_INVALID[key] ?? (schema.safeParse(user).success ? user : undefined);
       const where = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : '';
       const instead = JSON.stringify(schema.parse(value) ?? null);
       problems.push(

@@ -59,8 +59,10 @@ export function command<Args extends unknown[]>(
 export async function pickEngine(engines: Engines, uri?: vscode.Uri): Promise<Engine | undefined> {
   const file = uri ?? vscode.window.activeTextEditor?.document.uri;
   const holder = file && vscode.workspace.getWorkspaceFolder(file);
-  if (holder) return engines.open(holder.uri.fsPath);
+  if (holder && uri) return engines.open(holder.uri.fsPath);
   const all = await engines.all();
+  const active = all.find(({ folder }) => folder === holder?.uri.fsPath);
+  if (active) return active;
   if (all.length <= 1) return all[0] ?? engines.open();
   const folder = await vscode.window.showWorkspaceFolderPick({ placeHolder: 'Which folder is this for?' });
   return folder && engines.open(folder.uri.fsPath);

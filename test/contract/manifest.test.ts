@@ -62,3 +62,23 @@ test('a mistyped setting is named, spoils no other, and loosens nothing', () => 
     expect.stringContaining('[1].command'),
   ]);
 });
+
+test("a workspace neither lifts the user's restrictions nor, by a mistake, resets their values", () => {
+  const user = {
+    codingPolicy: 'direct',
+    'delegation.requireConfirmation': true,
+    maxParallel: 1,
+    approvals: 'Decline',
+  };
+  const workspace = { codingPolicy: 'isolated', 'delegation.requireConfirmation': null, maxParallel: 'x' };
+  const { settings } = readSettings((key) => ({
+    user: Reflect.get(user, key),
+    workspace: Reflect.get(workspace, key),
+  }));
+  expect(settings).toMatchObject({
+    codingPolicy: 'direct',
+    delegation: { requireConfirmation: true },
+    maxParallel: 1,
+    approvals: 'decline',
+  });
+});

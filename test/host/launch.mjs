@@ -18,7 +18,7 @@ const files = readdirSync(suiteFolder)
   .filter((file) => filters.length === 0 || filters.some((filter) => `test/host/${file}`.includes(filter)));
 
 // Leaving through exit() ends the editor, which is in a process group of its own.
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
 
 const editor = await chooseEditor();
 const root = await temporaryFolder();

@@ -33,7 +33,9 @@ test('the packaged extension takes the sample from three requests to a verified 
   await row(panel, 'Fix the rounding').click();
   await see(panel, 'I did not run the tests');
   await editor.command('Deputy: Verify and Merge');
-  await editor.pick('Fix the rounding');
+  await see(editor.quickInput, 'Fix the rounding');
+  await editor.page.keyboard.type('rounding');
+  await editor.page.keyboard.press('ArrowDown');
   await editor.page.keyboard.press('Enter');
   await button(panel, 'Send Failure Back').waitFor();
   await see(panel, /200 !== 180/);
@@ -60,7 +62,7 @@ test('the packaged extension takes the sample from three requests to a verified 
 
   await row(panel, 'Fix the rounding').locator('.row-body').click();
   await see(panel, 'I did not run the tests');
-  await button(panel, /^(Verify|Run Again)$/).click();
+  await see(panel, 'The checks failed, and the verdict is stale');
   await button(panel, 'Send Failure Back').click();
   await see(panel, 'rounds down to whole pence');
   await button(panel, /^(Verify and )?Merge$/).click();

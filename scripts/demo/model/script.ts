@@ -1,6 +1,6 @@
 import { REMINDER_PREFIX } from '../../../src/child/model';
 import type { ModelRequest } from '../../../src/child/model';
-import { BUGS, PLAN, ROUNDING, ROUNDING_AGAIN, STOCK, TOTAL } from './turns';
+import { BUGS, PLAN, RESTOCK, ROUNDING, ROUNDING_AGAIN, STOCK, TOTAL } from './turns';
 import type { Turn } from './turns';
 
 const SCRIPTED =
@@ -25,11 +25,12 @@ function turnsFor(opening: string, latest: string, tools: string[]): Turn[] {
   const task = opening.slice(opening.lastIndexOf('# Task: '));
   const edits = tools.includes('edit_file');
   if (latest !== opening) {
-    return /checks failed/.test(latest) && /rounding in src.discount/i.test(opening)
+    return /checks failed/.test(latest) && opening.includes('src/discount.js')
       ? ROUNDING_AGAIN
       : [ending('partial', SCRIPTED)];
   }
   if (/^# Task: Review/.test(task)) return review(opening);
+  if (edits && task.includes('stock.js')) return RESTOCK;
   if (edits && /quantit/i.test(task) && task.includes('cart.js')) return TOTAL;
   if (edits && /rounding|fraction/i.test(task) && task.includes('discount.js')) return ROUNDING;
   if (!edits && /last item/i.test(task)) return STOCK;

@@ -107,6 +107,12 @@ export const STOCK: Turn[] = [
   ),
 ];
 
+export const RESTOCK: Turn[] = [
+  reading('I will check the claim first.', SHELF, /\) > quantity/),
+  { says: 'It is right.', calls: [edit(SHELF.path, ') > quantity', ') >= quantity')], expects: EDITED },
+  reporting('Done.', '`canSell` now allows an order for all that is left.'),
+];
+
 export const PLAN = [
   {
     id: 'stock',

@@ -3,6 +3,7 @@ import { chooseModel } from '../../child/choose-model';
 import type { Task } from '../../contract/task';
 import { label } from '../../contract/wording';
 import { delegateDraft, previewDraft } from '../../panel/actions/compose';
+import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { toTask } from '../../tasks/record';
 import { pathOf, urisAmong } from '../resources';
@@ -65,7 +66,7 @@ export function delegateCommand({
     if (!prompt?.trim()) return undefined;
     unsent = prompt;
 
-    const clicked = uris.map((uri) => pathOf(engine, uri) || '**').join(', ') || undefined;
+    const clicked = typedScope(uris.map((uri) => pathOf(engine, uri) || '**')) || undefined;
     const proposed = await previewDraft(
       engine,
       { prompt, scope: clicked, after: [] },

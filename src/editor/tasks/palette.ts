@@ -24,6 +24,28 @@ export interface Chosen {
   ids: [string, ...string[]];
 }
 
+/** Enter with nothing ticked means the row that is highlighted. */
+function pickIds(
+  items: (vscode.QuickPickItem & { id: string })[],
+  title: string,
+  canSelectMany: boolean,
+): Promise<string[]> {
+  const picker = Object.assign(vscode.window.createQuickPick<(typeof items)[number]>(), {
+    title,
+    matchOnDetail: true,
+    canSelectMany,
+    items,
+  });
+  return new Promise<string[]>((resolve) => {
+    picker.onDidHide(() => resolve([]));
+    picker.onDidAccept(() => {
+      const chosen = picker.selectedItems.length > 0 ? picker.selectedItems : picker.activeItems;
+      if (chosen.length > 0) resolve(chosen.map(({ id }) => id));
+    });
+    picker.show();
+  }).finally(() => picker.dispose());
+}
+
 /** Lets a command do what a button in the panel does, with a notification in place of the panel's note. */
 export class Palette {
   constructor(
@@ -82,7 +104,6 @@ export class Palette {
       notify('info', none);
       return [];
     }
-    const options = { title, matchOnDetail: true, canPickMany: many && items.length > 1 };
-    return [(await vscode.window.showQuickPick(items, options)) ?? []].flat().map(({ id }) => id);
+    return pickIds(items, title, many && items.length > 1);
   }
 }

@@ -1,6 +1,6 @@
 import { proposeScope } from '../../agents/propose-scope';
 import { label } from '../../contract/wording';
-import { patternsIn } from '../../scope/typed';
+import { patternsIn, typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import type { TaskRecord } from '../../tasks/record';
 import type { EngineAction } from '../protocol/actions';
@@ -30,7 +30,7 @@ export async function previewDraft(
   const unable = editing && !registry.get(agent)?.tools.includes('write');
   const spaced = found.files === 0 && patterns.some((pattern) => pattern.includes(' '));
   return {
-    scope: patterns.join(', '),
+    scope: typedScope(patterns),
     files: found.files,
     problem:
       found.problem ??
@@ -40,7 +40,7 @@ export async function previewDraft(
       name: holder.name,
       example,
     })),
-    narrowed: found.narrowed?.join(', '),
+    narrowed: found.narrowed && typedScope(found.narrowed),
     agent,
     why: spaced
       ? 'Put commas between paths; a space is part of a name.'

@@ -14,6 +14,14 @@ const noMerge = (ids: string[], disabled: string): Offer =>
   offer('Merge', { kind: 'merge', ids }, { disabled });
 const runAgain = (ids: string[]): Offer => offer('Run Again', { kind: 'verify', ids, again: true });
 
+function sendBack(preview: MergePreview, ids: string[]): Offer[] {
+  const label = (id: string): string =>
+    preview.tasks.length > 1 ? `Send Failure to ${namesAmong(preview, [id])}` : 'Send Failure Back';
+  return (preview.verification?.culprits ?? []).map((id) =>
+    offer(label(id), { kind: 'sendFailureBack', id, ids }),
+  );
+}
+
 function blocked(
   preview: MergePreview,
   { kind, id, files }: NonNullable<MergePreview['obstacle']>,
@@ -39,17 +47,10 @@ function failed(engine: Engine, preview: MergePreview, verification: Verificatio
   const rest = culprits.length > 0 ? all.filter((id) => !tainted.includes(id)) : [];
   const blame = `${namesAmong(preview, culprits)} ${culprits.length > 1 ? 'break them together' : 'broke them'}.`;
   const cause = alreadyFailing ? 'They also fail without these changes.' : culprits.length > 0 && blame;
-  const sendBack = culprits.map((id) =>
-    offer(all.length > 1 ? `Send Failure to ${namesAmong(preview, [id])}` : 'Send Failure Back', {
-      kind: 'sendFailureBack',
-      id,
-      ids,
-    }),
-  );
   const mayLeaveSandbox = denial !== undefined && engine.settings().sandbox !== 'required';
   const [first, ...others] = [
     ...(rest.length > 0 ? [offer('Verify and Merge the Rest', { kind: 'verifyAndMerge', ids: rest })] : []),
-    ...sendBack,
+    ...sendBack(preview, ids),
     runAgain(ids),
     ...(mayLeaveSandbox
       ? [offer('Run Once Without the Sandbox', { kind: 'verify', ids, unsandboxed: true })]
@@ -70,15 +71,17 @@ function stale(preview: MergePreview, ids: string[]): Decision {
   const elsewhere = preview.standing === 'stale-elsewhere' && preview.verification.result === 'passed';
   const items = pathsOf(preview, preview.changedSince);
   const changed = elsewhere ? 'They passed, and only other files have changed since:' : 'Changed since:';
+  const [failure, ...failures] = preview.verification?.result === 'failed' ? sendBack(preview, ids) : [];
   return {
     headline: {
       tone: 'warning',
-      text: 'The verdict is stale',
+      text: failure ? 'The checks failed, and the verdict is stale' : 'The verdict is stale',
       detail: items.length > 0 ? changed : 'The checks or the set-up have changed since.',
       items,
     },
     offers: [
-      primary('Verify and Merge', { kind: 'verifyAndMerge', ids }),
+      ...(failure ? [{ ...failure, primary: true }, ...failures] : []),
+      offer('Verify and Merge', { kind: 'verifyAndMerge', ids }, { primary: !failure }),
       elsewhere
         ? offer('Merge Anyway', { kind: 'merge', ids, anyway: true })
         : noMerge(ids, 'Merge needs a fresh pass.'),

@@ -4,6 +4,7 @@ import { count } from '../../contract/wording';
 import { planProgress } from '../../planning/progress';
 import type { PlanProgress, StepProgress } from '../../planning/progress';
 import { planRequests } from '../../planning/requests';
+import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { endingOf } from '../../tasks/record';
 import { offer, primary } from '../offers';
@@ -32,7 +33,7 @@ function stepOf(engine: Engine, progress: StepProgress): PlanStep {
     tone,
     state,
     agent: step.agent ?? '',
-    scope: step.scope.join(', '),
+    scope: typedScope(step.scope),
     verify: step.verify ?? '',
     yours: status === 'yours' || unfinished || status === 'refused',
     task: task && { id: task.id, name: task.name },
