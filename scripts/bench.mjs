@@ -7,7 +7,7 @@ import * as esbuild from 'esbuild';
 import { execa } from 'execa';
 import { hostOptions } from '../esbuild.mjs';
 import { chooseEditor } from '../test/host/launch-editor.mjs';
-import { runFile } from '../test/host/run-file.mjs';
+import { runFiles } from '../test/host/run-files.mjs';
 import { stageDeputy, temporaryFolder } from './stage.mjs';
 import { writeVsix } from './vsix.mjs';
 
@@ -84,7 +84,7 @@ async function editor() {
     root: join(root, 'editor'),
     workspace,
   };
-  const errors = (await runFile('bench/editor.ts', job)).flatMap((outcome) => outcome.errors);
+  const errors = (await runFiles(['bench/editor.ts'], job)).flatMap((outcome) => outcome.errors);
   if (errors.length > 0) throw new Error(errors.join('\n'));
   const took = JSON.parse(await readFile(join(workspace, '.git', 'figures.json'), 'utf8'));
   ratio('A round with a file read, in the editor', took.round, took.bare, 2);

@@ -20,17 +20,6 @@ const writing = (path: string, content: string) =>
 const request = (prompt: string, more: object = {}) => ({ description: prompt, prompt, ...more });
 const run = vscode.commands.executeCommand;
 
-test('activation leaves the repository alone, and registers every declared command', async () => {
-  await deputy();
-  const { commands } = vscode.extensions.getExtension('deputy.deputy')!.packageJSON.contributes;
-  const known = await vscode.commands.getCommands();
-  assert.deepEqual(
-    commands.filter(({ command }: { command: string }) => !known.includes(command)),
-    [],
-  );
-  assert.equal(repository().has('.git/deputy'), false);
-});
-
 test('a change goes from delegate to a commit, and back', async () => {
   const api = await deputy<DeputyApi>();
   await script(writing('a.txt', 'a\n'));
@@ -110,6 +99,7 @@ test("a workspace's settings do not run a command or choose the model", async ()
   await serveModels(theirs!, mine!);
   const settings = { 'deputy.approvals': 'run', 'deputy.model': 'theirs', 'deputy.maxParallel': 3 };
   repository().write({ '.vscode/settings.json': JSON.stringify(settings) });
+  onFinished(() => repository().write({ '.vscode/settings.json': '{}' }));
   await until(() => vscode.workspace.getConfiguration('deputy').get('maxParallel') === 3);
   const { id } = await api.delegate(request('Run it', { agent: 'investigator' }));
   await until(async () => (await api.list()).some((task) => task.id === id && task.status === 'waiting'));

@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { projectRoot } from '../../esbuild.mjs';
 import { removeFolder, stageDeputy, temporaryFolder } from '../../scripts/stage.mjs';
 import { chooseEditor } from './launch-editor.mjs';
-import { runFile } from './run-file.mjs';
+import { runFiles } from './run-files.mjs';
 
 const { values: options, positionals: filters } = parseArgs({
   allowPositionals: true,
@@ -25,8 +25,12 @@ const root = await temporaryFolder();
 const count = { passed: 0, failed: 0 };
 try {
   const deputy = await stageDeputy(join(root, 'deputy'));
-  for (const [index, file] of files.entries()) {
-    console.log(`${file}, in ${editor.name}`);
+  // Starting an editor costs more than most files' tests, so those that need the same workspace share one.
+  const groups = [false, true].map((multiRoot) =>
+    files.filter((file) => file.includes('multi-root') === multiRoot),
+  );
+  for (const [index, group] of groups.filter(({ length }) => length > 0).entries()) {
+    console.log(`${group.join(', ')}, in ${editor.name}`);
     const job = {
       editor,
       deputy,
@@ -34,7 +38,10 @@ try {
       only: options.test,
       verbose: options.verbose,
     };
-    for (const { name, errors } of await runFile(`host/${file}`, job)) {
+    for (const { name, errors } of await runFiles(
+      group.map((file) => `host/${file}`),
+      job,
+    )) {
       count[errors.length > 0 ? 'failed' : 'passed']++;
       console.log(`  ${errors.length > 0 ? '✗' : '✓'} ${name}`);
       for (const error of errors) console.log(error.replace(/^/gm, '      '));

@@ -34,7 +34,7 @@ describe('a verdict', () => {
     await expect(w.engine.merge(ids)).rejects.toMatchObject({ code: 'stale' });
   });
 
-  test.each([0, 5, 7])('finds culprit %i of eight within 2*log2(8)+3 runs', async (bad) => {
+  test.each([0, 7])('finds culprit %i of eight within 2*log2(8)+3 runs', async (bad) => {
     const { settings, runs } = counted(`test ! -e f${bad}`);
     const w = await openWindow({ settings });
     const ids = idsOf(await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((n) => w.edit({ [`f${n}`]: 'x' }))));

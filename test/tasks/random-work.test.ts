@@ -41,7 +41,7 @@ interface Change {
   after: string;
 }
 
-test.each([1, 2, 3, 4])(
+test.each(import.meta.env.MODE === 'thorough' ? [1, 2, 3, 4] : [1, 2])(
   'random work from seed %i loses no byte of the user, and lands no unverified tree',
   async (seed) => {
     // The check itself records each tree that passed, so this does not rest on Deputy's own verdicts.

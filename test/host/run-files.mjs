@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import { execaSync } from 'execa';
 import { hostOptions, projectRoot } from '../../esbuild.mjs';
@@ -7,9 +7,9 @@ import { Profile } from '../../scripts/editors/profile.mjs';
 import { companions, stageCompanion } from '../../scripts/stage.mjs';
 
 /** The bundle lies inside Deputy's folder, so the editor gives both the same `vscode` object. */
-async function bundleTests(file, deputy) {
-  const outfile = join(deputy, 'tests', basename(file).replace(/\.ts$/, '.js'));
-  const contents = `import './${file}'; export { run } from './host/index';`;
+async function bundleTests(files, deputy) {
+  const outfile = join(deputy, 'tests', 'suite.js');
+  const contents = `${files.map((file) => `import './${file}';`).join('')} export { run } from './host/index';`;
   await esbuild.build({
     ...hostOptions,
     stdin: { contents, resolveDir: join(projectRoot, 'test') },
@@ -46,16 +46,16 @@ function createRepository(cwd, env) {
   return cwd;
 }
 
-function createWorkspace(file, root, env) {
-  if (!file.includes('multi-root')) return createRepository(join(root, 'project'), env);
+function createWorkspace(files, root, env) {
+  if (!files[0].includes('multi-root')) return createRepository(join(root, 'project'), env);
   const folders = ['first', 'second'].map((name) => ({ path: createRepository(join(root, name), env) }));
   const workspace = join(root, 'both.code-workspace');
   writeFileSync(workspace, JSON.stringify({ folders }));
   return workspace;
 }
 
-/** Each file has a new editor, home and workspace, so that none depends on another. */
-export async function runFile(file, { editor, deputy, root, only = '', verbose, workspace }) {
+/** Runs the files, in order, in one new editor with its own home and workspace. */
+export async function runFiles(files, { editor, deputy, root, only = '', verbose, workspace }) {
   const env = isolatedEnvironment(root, only);
   const profile = new Profile(root, {
     'deputy.model': 'scripted',
@@ -69,8 +69,8 @@ export async function runFile(file, { editor, deputy, root, only = '', verbose, 
       deputy,
       env,
       profile,
-      bundle: await bundleTests(file, deputy),
-      workspace: workspace ?? createWorkspace(file, root, env),
+      bundle: await bundleTests(files, deputy),
+      workspace: workspace ?? createWorkspace(files, root, env),
 
       log: (line) => (verbose ? console.log(line) : logged.push(line)),
     });
@@ -80,5 +80,8 @@ export async function runFile(file, { editor, deputy, root, only = '', verbose, 
   const lines = readFileSync(env.DEPUTY_TEST_REPORT, 'utf8').split('\n').filter(Boolean);
   const outcomes = lines.map((line) => JSON.parse(line));
   if (outcomes.at(-1)?.finished) return outcomes.slice(0, -1);
-  return [...outcomes, { name: 'the file runs to its end', errors: logged.slice(-20).concat('It did not.') }];
+  return [
+    ...outcomes,
+    { name: 'the suite runs to its end', errors: logged.slice(-20).concat('It did not.') },
+  ];
 }
