@@ -37,7 +37,8 @@ test('the packaged extension takes the sample from three requests to a verified 
   await editor.page.keyboard.type('rounding');
   await editor.page.keyboard.press('ArrowDown');
   await editor.page.keyboard.press('Enter');
-  await button(panel, 'Send Failure Back').waitFor();
+  await editor.notification('The checks fail because of').waitFor();
+  await see(panel, 'Merge 1 task');
   await see(panel, /200 !== 180/);
   expect(repository.read('src/discount.js')).toBe(discount);
   await editor.command('Notifications: Clear All Notifications');
@@ -48,6 +49,8 @@ test('the packaged extension takes the sample from three requests to a verified 
   await see(panel, 'multiplies each price');
   await button(panel.getByRole('region', { name: /changed files/i }), /cart\.js/).click();
   await editor.page.locator('.monaco-diff-editor').getByText('quantity').first().waitFor();
+  await button(panel, 'Merge and Commit').waitFor();
+  await editor.screenshot('window');
   await inspect(editor, 'result');
   expect(repository.read('src/cart.js')).toBe(cart);
   await button(panel, /^(Verify and )?Merge$/).click();
@@ -58,7 +61,6 @@ test('the packaged extension takes the sample from three requests to a verified 
     'test/cart.test.js',
   ]);
   await toList(panel);
-  await editor.screenshot('window');
 
   await row(panel, 'Fix the rounding').locator('.row-body').click();
   await see(panel, 'I did not run the tests');

@@ -118,7 +118,7 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
 
   await button(panel, /terminal/i).click();
   await editor.page.locator('.terminal-wrapper.active .xterm').click();
-  await editor.page.keyboard.type('echo "// by hand" >> src/b.js && git diff --quiet; exit\n');
+  await editor.page.keyboard.type('echo "// by hand" >> src/b.js && exit\n');
   await editor.page.locator('.terminal-wrapper.active .xterm').waitFor({ state: 'hidden' });
   await button(panel, 'Verify and Merge').click();
   await see(panel, 'Merged 1 file');

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { count } from '../../src/contract/wording';
 import type { Offer } from '../../src/panel/protocol/actions';
 import { act, dismissFeedback, goBack, useStore } from '../store';
 import { IconButton } from './icon';
@@ -15,7 +16,7 @@ export function Feedback(): JSX.Element {
           <NoteView
             note={{
               tone: 'asking',
-              text: `Work is paused: the budget of ${state.spending.budget} requests is spent.`,
+              text: `Work is paused: the budget of ${count(state.spending.budget, 'request')} is spent.`,
               offers: [
                 {
                   label: `Allow ${state.spending.budget} More`,
@@ -43,19 +44,36 @@ interface FrameProps {
   tools?: Offer[];
   /** Keep the newest content in view. */
   follows?: boolean;
+  /** Turns true when the last of the content has arrived. */
+  loaded?: boolean;
   footer?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** Every page but the list. It opens at the element marked `data-start`, if there is one. */
-export function Frame({ title, tools = [], follows = false, footer, children }: FrameProps): JSX.Element {
+export function Frame({
+  title,
+  tools = [],
+  follows = false,
+  loaded,
+  footer,
+  children,
+}: FrameProps): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   useFollowsEnd(scroller, follows);
   useLayoutEffect(() => {
     if (document.hasFocus()) heading.current?.focus();
-    scroller.current?.querySelector('[data-start]')?.scrollIntoView();
   }, []);
+  const placedAt = useRef(0);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    const start = element?.querySelector('[data-start]');
+    // A reader who has scrolled meanwhile is left where they are.
+    if (!element || !start || element.scrollTop !== placedAt.current) return;
+    element.scrollTop += start.getBoundingClientRect().top - element.getBoundingClientRect().top;
+    placedAt.current = element.scrollTop;
+  }, [loaded]);
   return (
     <>
       <header class="bar">

@@ -62,7 +62,13 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
     </footer>
   );
   return (
-    <Frame title={row.name} tools={page.tools} follows={watchedItRun} footer={footer}>
+    <Frame
+      title={row.name}
+      tools={page.tools}
+      follows={watchedItRun}
+      loaded={!watchedItRun && Boolean(mergeStep?.offers.length)}
+      footer={footer}
+    >
       <Facts page={page} />
       <Notices notices={page.notices.filter((notice) => !told.has(notice))} />
       {entries.length === 0 && <Prompt text={page.prompt} />}
