@@ -7,8 +7,6 @@ export default defineConfig({
     setupFiles: ['test/support/isolate.ts'],
     // The tests mostly wait for git, so more workers than cores still pay.
     maxWorkers: 3,
-    // Loading the engine anew for each file would take a third of the run.
-    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 10 } },

@@ -29,8 +29,9 @@ async function stage(name) {
   if (failed) broken.push(name);
 }
 
-await Promise.all(['lint', 'typecheck'].map(stage));
-for (const name of ['test:engine', 'test:host', 'test:ui']) await stage(name);
+// The host suite mostly waits for its editor, which leaves a core for the other two.
+await Promise.all(['lint', 'typecheck', 'test:host'].map(stage));
+for (const name of ['test:engine', 'test:ui']) await stage(name);
 
 if (broken.length > 0) console.error(`\nThese stages failed: ${broken.join(', ')}`);
 console.log(`\n${total.passed} passed, ${total.failed} failed`);
