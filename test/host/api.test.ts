@@ -108,10 +108,10 @@ test("a workspace's settings do not run a command or choose the model", async ()
   assert.equal((await api.wait([id]))[0]!.status, 'cancelled');
 });
 
-test('an unsaved editor blocks a merge, and Delegate Task offers to save it', async () => {
+test('an unsaved editor blocks a merge, and starting work offers to save it', async () => {
   const api = await deputy<DeputyApi>();
   const model = await script(writing('README.md', 'New.\n'));
-  await configure({ 'deputy.verify.commands': ['true'] });
+  await configure({ 'deputy.verify.commands': ['true'], 'files.autoSave': 'off' });
   const { id } = await api.delegate(request('Rewrite', { scope: ['README.md'] }));
   await api.wait([id]);
   await api.verify([id]);
@@ -119,16 +119,13 @@ test('an unsaved editor blocks a merge, and Delegate Task offers to save it', as
   await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'Typed. '));
   await assert.rejects(api.merge([id]), /unsaved.*README\.md|README\.md.*unsaved/);
 
-  model.script = steps(call('read_file', { path: 'README.md' }), ({ lastResults }) =>
-    report(lastResults[0]!),
-  );
-  answer('showInputBox', () => 'What does the README say?');
-  answer('showQuickPick', (items: unknown[]) => items[0]);
-  const delegating = run<{ id: string }>('deputy.delegate');
-  let started: { id: string } | undefined;
-  void delegating.then((task) => (started = task));
-  await until(async () => (await run('workbench.action.acceptSelectedQuickOpenItem'), started));
-  assert.match((await api.wait([started!.id]))[0]!.summary!, /Typed\. A project/);
+  model.script = () => report('Fine.');
+  let offered = '';
+  answer('showQuickPick', (items: vscode.QuickPickItem[]) => ((offered = items[0]!.label), items[0]));
+  await run('deputy.reviewFile');
+  await api.wait();
+  assert.match(offered, /Save 1 file first/);
+  assert.match(model.turns.at(-1)!.prompt, /Typed\. A project/);
   await api.discard(id);
 });
 
