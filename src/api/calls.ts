@@ -8,6 +8,7 @@ import { promptSchema } from '../contract/task';
 import { requireAgent } from '../tasks/assign';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
+import { mergeOptionsSchema } from '../tasks/gate';
 import { toTask } from '../tasks/record';
 import { makePlan } from '../planning/planner';
 
@@ -20,13 +21,8 @@ const routeSchema = z.object({
   from: z.string().optional(),
   requirements: requirementsSchema.optional(),
 });
-const mergeSchema = z
-  .object({
-    commit: z.boolean().optional(),
-    override: z.string().optional(),
-    confirmBranch: z.boolean().optional(),
-  })
-  .optional();
+/** Merging anyway is a user's click. A program gives a reason. */
+const mergeSchema = mergeOptionsSchema.omit({ anyway: true }).optional();
 
 /** The folder whose merge is the latest. */
 export async function lastToMerge(engines: Engines): Promise<Engine> {
@@ -38,10 +34,7 @@ export async function lastToMerge(engines: Engines): Promise<Engine> {
 export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
   const folderIn = (request: unknown): string | undefined =>
     parseRequest(inFolderSchema, request, 'The request')?.folder;
-  const engineFor = async (request: unknown): Promise<Engine> => {
-    const folder = folderIn(request);
-    return (folder === undefined && (await engines.all())[0]) || engines.open(folder);
-  };
+  const engineFor = (request: unknown): Promise<Engine> => engines.openOrFirst(folderIn(request));
   const holderOf = (id: unknown): Promise<Engine> => engines.forTask(parseRequest(idSchema, id, 'The task'));
   const holderOfAll = (ids: unknown): Promise<Engine> =>
     engines.forTasks(parseRequest(idsSchema, ids, 'The list of tasks'));

@@ -37,15 +37,14 @@ export const SETTINGS: [key: string, schema: z.ZodType][] = Object.entries(setti
 export function readSettings(lookup: Lookup): { settings: Settings; problems: string[] } {
   const problems: string[] = [];
   const values: Record<string, unknown> = {};
-  const fromWorkspace = (key: string): boolean =>
-    openToWorkspace(key) &&
-    lookup(key).workspace !== undefined &&
-    !(key in STRICT && lookup(key).user === STRICT[key]);
+  const fromWorkspace = new Set<string>();
   for (const [key, schema] of SETTINGS) {
-    let value: unknown = lookup(key)[fromWorkspace(key) ? 'workspace' : 'user'] ?? undefined;
+    const { user, workspace } = lookup(key);
+    const userInsists = key in STRICT && user === STRICT[key];
+    if (openToWorkspace(key) && workspace !== undefined && !userInsists) fromWorkspace.add(key);
+    let value: unknown = (fromWorkspace.has(key) ? workspace : user) ?? undefined;
     const issue = schema.safeParse(value).error?.issues[0];
     if (issue) {
-      const { user } = lookup(key);
       value = WHEN_INVALID[key] ?? (schema.safeParse(user).success ? user : undefined);
       const where = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : '';
       const instead = JSON.stringify(schema.parse(value) ?? null);
@@ -59,11 +58,11 @@ export function readSettings(lookup: Lookup): { settings: Settings; problems: st
   const settings = {
     ...settingsSchema.parse(values),
     fromWorkspace: {
-      checks: fromWorkspace('verify.commands'),
-      setup: fromWorkspace('worktree.setup'),
-      agents: fromWorkspace('agents'),
-      logPath: fromWorkspace('delegation.logPath'),
-      registryPath: fromWorkspace('delegation.registryPath'),
+      checks: fromWorkspace.has('verify.commands'),
+      setup: fromWorkspace.has('worktree.setup'),
+      agents: fromWorkspace.has('agents'),
+      logPath: fromWorkspace.has('delegation.logPath'),
+      registryPath: fromWorkspace.has('delegation.registryPath'),
     },
   };
   return { settings, problems };

@@ -17,8 +17,8 @@ const ABANDONED_LOCK_MILLISECONDS = 2_000;
 /** Changes to refs take effect in the order in which they were asked for. */
 interface Queue {
   last: Promise<unknown>;
-  gathering?: { pins: Pins[]; outcomes: Promise<PromiseSettledResult<void>[]> };
-  removing?: { names: string[]; done: Promise<void> };
+  /** The last batch, while it can still take calls. */
+  open?: { run: unknown; calls: unknown[]; outcome: Promise<unknown> };
 }
 
 const queues = new WeakMap<Repository, Queue>();
@@ -26,19 +26,8 @@ const queues = new WeakMap<Repository, Queue>();
 /** Keeps objects from `git gc`. Names are below refs/deputy/. Calls made together share one git process. */
 export async function pin(repository: Repository, pins: Pins): Promise<void> {
   Object.keys(pins).forEach(requireValidName);
-  const queue = queueOf(repository);
-  queue.removing = undefined;
-  if (!queue.gathering) {
-    const gathered: Pins[] = [];
-    const outcomes = Promise.allSettled([queue.last, setImmediate()]).then(() => {
-      if (queue.gathering?.pins === gathered) queue.gathering = undefined;
-      return writeTogether(repository, gathered);
-    });
-    queue.gathering = { pins: gathered, outcomes };
-    queue.last = outcomes;
-  }
-  const position = queue.gathering.pins.push(pins) - 1;
-  const outcome = (await queue.gathering.outcomes)[position];
+  const batch = gather(repository, writeTogether, pins);
+  const outcome = (await batch.outcome)[batch.position];
   if (outcome?.status === 'rejected') throw outcome.reason;
 }
 
@@ -47,19 +36,7 @@ export async function unpin(repository: Repository, prefixes: string[]): Promise
   const names = prefixes.map((prefix) => prefix.replace(/\/$/, ''));
   names.forEach(requireValidName);
   if (names.length === 0) return;
-  const queue = queueOf(repository);
-  queue.gathering = undefined;
-  if (!queue.removing) {
-    const gathered: string[] = [];
-    const done = Promise.allSettled([queue.last, setImmediate()]).then(() => {
-      if (queue.removing?.names === gathered) queue.removing = undefined;
-      return remove(repository, gathered);
-    });
-    queue.removing = { names: gathered, done };
-    queue.last = done;
-  }
-  for (const name of names) queue.removing.names.push(name);
-  await queue.removing.done;
+  await gather(repository, remove, names).outcome;
 }
 
 export async function listPins(repository: Repository): Promise<string[]> {
@@ -72,10 +49,24 @@ export async function pinnedAt(repository: Repository, name: string): Promise<nu
   return (await stat(looseFile(repository, name)).catch(() => undefined))?.mtimeMs ?? 0;
 }
 
-function queueOf(repository: Repository): Queue {
+/** Adds a call to the last batch if that is of the same kind and has not begun, and otherwise queues a new one. */
+function gather<Call, Outcome>(
+  repository: Repository,
+  run: (repository: Repository, calls: Call[]) => Promise<Outcome>,
+  call: Call,
+): { position: number; outcome: Promise<Outcome> } {
   const queue = queues.get(repository) ?? { last: Promise.resolve() };
   queues.set(repository, queue);
-  return queue;
+  if (queue.open?.run !== run) {
+    const calls: Call[] = [];
+    const outcome = Promise.allSettled([queue.last, setImmediate()]).then(() => {
+      if (queue.open?.calls === calls) queue.open = undefined;
+      return run(repository, calls);
+    });
+    queue.open = { run, calls, outcome };
+    queue.last = outcome;
+  }
+  return { position: queue.open.calls.push(call) - 1, outcome: queue.open.outcome as Promise<Outcome> };
 }
 
 function requireValidName(name: string): void {
@@ -104,7 +95,8 @@ async function write(repository: Repository, pins: Pins): Promise<void> {
   }
 }
 
-async function remove(repository: Repository, prefixes: string[]): Promise<void> {
+async function remove(repository: Repository, calls: string[][]): Promise<void> {
+  const prefixes = calls.flat();
   // To delete any ref, git locks packed-refs, and a kill would leave that lock in the user's way.
   // A loose ref is only a file, so git is needed just for those that `git gc` has packed.
   await mapInBatches(prefixes, (prefix) =>

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import { size as inUnits } from '../contract/wording';
+import { size } from '../contract/wording';
 import { splitFields } from './command';
 import type { CommitId, RepoPath } from './ids';
 import type { Repository } from './repository';
@@ -38,13 +38,7 @@ export class TreeReader {
   async read(path: RepoPath): Promise<Buffer | undefined> {
     const entry = await this.find(path);
     if (!entry || !isBlob(entry)) return undefined;
-    const { size } = await this.repository.objects.info(entry.id);
-    if (size > LIMITS.fileReadBytes) {
-      throw new DeputyError(
-        'limit-exceeded',
-        `${path} holds ${inUnits(size)}, and at most ${inUnits(LIMITS.fileReadBytes)} can be read. Search it instead.`,
-      );
-    }
+    requireReadable(path, (await this.repository.objects.info(entry.id)).size);
     return this.repository.objects.read(entry.id);
   }
 
@@ -99,4 +93,12 @@ async function parseTree(bytes: Buffer, idLength: number): Promise<Map<string, E
     if (entries.size % ENTRIES_A_TURN === 0) await setImmediate();
   }
   return entries;
+}
+
+export function requireReadable(name: string, bytes: number): void {
+  if (bytes <= LIMITS.fileReadBytes) return;
+  throw new DeputyError(
+    'limit-exceeded',
+    `${name} holds ${size(bytes)}, and at most ${size(LIMITS.fileReadBytes)} can be read. Search it instead.`,
+  );
 }

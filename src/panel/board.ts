@@ -68,9 +68,7 @@ export class Board implements Subscription {
     const tasks = engine.tasks().sort((a, b) => b.createdAt - a.createdAt);
     const since = tasks[(this.shown += DONE_AT_ONCE)]?.createdAt ?? 0;
     this.hasOlder = since > 0;
-    for (const task of tasks.filter((each) => each.createdAt > since || !isSettled(each))) {
-      this.note({ kind: 'task', id: task.id });
-    }
+    for (const task of tasks) if (task.createdAt > since || !isSettled(task)) due.task.add(task.id);
     for (const group of engine.groups()) {
       if (group.createdAt > since || (group.kind === 'plan' && group.state === 'draft'))
         due.group.add(group.id);

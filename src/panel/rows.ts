@@ -6,7 +6,7 @@ import { reviewOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import type { Engine } from '../tasks/engine';
 import { workStatus } from '../tasks/mailbox';
-import { endingOf, holdsScope, noUsage } from '../tasks/record';
+import { endingOf, isMergeable, noUsage } from '../tasks/record';
 import type { TaskRecord } from '../tasks/record';
 import type { GroupRow, TaskRow, Tone } from './protocol/overview';
 import { stateOf } from './task-state';
@@ -35,7 +35,7 @@ export function taskRow(engine: Engine, task: TaskRecord): TaskRow {
         : undefined,
     under: task.parent ?? task.group,
     unlisted: task.disposition === 'superseded' || task.peer !== undefined,
-    mergeable: ending !== undefined && holdsScope(task),
+    mergeable: isMergeable(task),
   };
 }
 

@@ -100,8 +100,7 @@ export class PanelSession implements Subscription {
     this.feed = undefined;
     this.folder = folders.find((folder) => folder === wanted);
     try {
-      const engine =
-        (this.folder ? undefined : (await engines.all())[0]) ?? (await engines.open(this.folder));
+      const engine = await engines.openOrFirst(this.folder);
       if (this.disposed) return;
       this.folder = engine.folder;
       this.post({ type: 'changes', changes: [{ kind: 'folder-opened' }] });

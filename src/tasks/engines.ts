@@ -67,6 +67,11 @@ export class Engines {
     return opening;
   }
 
+  /** Without `wanted`, the first folder that is in a repository. */
+  async openOrFirst(wanted?: string): Promise<Engine> {
+    return (wanted === undefined ? (await this.all())[0] : undefined) ?? this.open(wanted);
+  }
+
   /** Every folder that is in a repository. */
   async all(): Promise<Engine[]> {
     if (!this.services.trusted()) return [];

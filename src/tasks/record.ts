@@ -144,6 +144,11 @@ export function holdsScope(task: TaskRecord): boolean {
   return task.scope.length > 0 && task.disposition === 'open' && (!hasEnded(task) || hasChanges(task));
 }
 
+/** Its result waits to be merged or discarded. */
+export function isMergeable(task: TaskRecord): boolean {
+  return hasEnded(task) && holdsScope(task);
+}
+
 /** Nothing is left to run, merge or discard. */
 export function isSettled(task: TaskRecord): boolean {
   return hasEnded(task) && !holdsScope(task);

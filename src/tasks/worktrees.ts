@@ -10,7 +10,7 @@ import type { Capture } from '../workspace/task-workspace';
 import { scopeOf } from './claims';
 import type { JournalEvent } from './events';
 import type { Ledger } from './ledger';
-import { hasChanges, hasEnded, holdsScope } from './record';
+import { hasChanges, hasEnded, isMergeable } from './record';
 import type { TaskRecord } from './record';
 
 type PoolKind = 'child' | 'verify';
@@ -118,7 +118,7 @@ export class Worktrees {
   }
 
   private async reopen(task: TaskRecord): Promise<string> {
-    if (hasEnded(task) && holdsScope(task)) return (await this.workspaceOf(task).worktree()).folder;
+    if (isMergeable(task)) return (await this.workspaceOf(task).worktree()).folder;
     const why = hasEnded(task) ? 'has no open changes, so it has no worktree' : 'has no worktree yet';
     throw new DeputyError('invalid-request', `${task.name} ${why}.`);
   }

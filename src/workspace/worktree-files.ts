@@ -15,6 +15,7 @@ import { LIMITS } from '../contract/limits';
 import { size } from '../contract/wording';
 import { joinFields, splitFields } from '../git/command';
 import type { RepoPath } from '../git/ids';
+import { requireReadable } from '../git/tree';
 import { canHoldPath, parentsOf, pathWithin, toFolderPath } from '../git/paths';
 import type { Worktree } from '../git/worktree';
 import { ifAbsent, statIfPresent } from '../git/worktree-disk';
@@ -51,11 +52,8 @@ export class WorktreeFiles {
     const stats = await statIfPresent(file);
     if (!stats) return undefined;
     if (!stats.isFile()) this.refuse(path, 'is not a file. Use list_files.');
-    if (stats.size <= LIMITS.fileReadBytes) return readFile(file);
-    throw new DeputyError(
-      'limit-exceeded',
-      `${this.name(path)} holds ${size(stats.size)}, and at most ${size(LIMITS.fileReadBytes)} can be read. Search it instead.`,
-    );
+    requireReadable(this.name(path), stats.size);
+    return readFile(file);
   }
 
   /** A rename keeps a crash from leaving half a file, and never writes through a hard link. */

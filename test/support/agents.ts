@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
 
 /** `agents/ID/AGENT.md` in the native format, as an entry for a repository's files. */
-export function agentFile(id: string, fields: object = {}, body = '') {
+export function agentFile(id: string, fields: object = {}) {
   return {
-    [`agents/${id}/AGENT.md`]: `---\n${stringify({ name: id, description: `The ${id} agent.`, ...fields })}---\n${body}`,
+    [`agents/${id}/AGENT.md`]: `---\n${stringify({ name: id, description: `The ${id} agent.`, ...fields })}---\n`,
   };
 }
 

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
 import type { ExternalTool } from '../../src/child/assignment';
 import type { Model } from '../../src/child/model';
@@ -161,9 +160,3 @@ export function gate(then: Step | Step[] = report('Done.')) {
 }
 
 export const read = (path: string) => call('read_file', { path });
-
-/** Whether a process still runs. One that only waits to be reaped does not. */
-export function isRunning(pid: number | string) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' });
-  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
-}

@@ -1,6 +1,7 @@
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { ModelPart } from '../../src/child/model';
+import { write } from '../support/engine';
 import { call, failures, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
 import { openEditor } from './harness';
 import type { Editor } from './harness';
@@ -9,7 +10,6 @@ import { button, delegate, inspect, row, section, see, toList } from './panel';
 let editor: Editor;
 let panel: Frame;
 
-const write = (path: string, content: string) => call('write_file', { path, content });
 const field = (name: string) => panel.getByRole('textbox', { name, exact: true });
 const open = (text: string) => row(panel, text).locator('.row-body').click();
 

@@ -21,14 +21,12 @@ export async function toList(panel: Frame) {
   }
 }
 
-/** "Delegate Task", from the palette. It takes the proposed scope unless given one, and the suggested agent. */
-export async function delegate(editor: Editor, prompt: string, scope?: string) {
+/** "Delegate Task", from the palette. It takes the proposed scope and the suggested agent. */
+export async function delegate(editor: Editor, prompt: string) {
   await editor.command('Deputy: Delegate Task');
   await editor.answer(/What should the agent do/, prompt);
   await see(editor.quickInput, /what may it change/);
-  const input = editor.quickInput.locator('.quick-input-box input');
-  if (scope !== undefined) await input.fill(scope);
-  await input.press('Enter');
+  await editor.quickInput.locator('.quick-input-box input').press('Enter');
   await editor.pick('Suggested');
 }
 

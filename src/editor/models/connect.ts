@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { troubleOf } from '../../child/failures';
 import { DeputyError, messageOf } from '../../contract/errors';
+import { saveUserSetting } from '../settings';
 import { command, plain } from '../ui';
 import { baseUrlOf, DEFAULT_CONTEXT_TOKENS, modelIdOf, SMALLEST_CONTEXT_TOKENS } from './connection';
 import type { Connection } from './connection';
@@ -99,7 +100,7 @@ async function offerAsDefault(connection: Connection): Promise<void> {
   const id = modelIdOf(connection);
   const present = defaultModel();
   if (!present || present === id) {
-    await setDefaultModel(id);
+    await saveUserSetting('model', id);
     void vscode.window.showInformationMessage(
       plain(`${connection.model} is connected, and tasks will use it.`),
     );
@@ -107,7 +108,7 @@ async function offerAsDefault(connection: Connection): Promise<void> {
   }
   void vscode.window
     .showInformationMessage(plain(`${connection.model} is connected. Tasks still use ${present}.`), USE)
-    .then((choice) => (choice === USE ? setDefaultModel(id) : undefined));
+    .then((choice) => (choice === USE ? saveUserSetting('model', id) : undefined));
 }
 
 async function disconnect(connections: Connections): Promise<void> {
@@ -118,13 +119,9 @@ async function disconnect(connections: Connections): Promise<void> {
   const picked = await vscode.window.showQuickPick(items, { title: 'Disconnect a Model' });
   if (!picked) return;
   await connections.remove(picked.each);
-  if (defaultModel() === modelIdOf(picked.each)) await setDefaultModel(undefined);
+  if (defaultModel() === modelIdOf(picked.each)) await saveUserSetting('model', undefined);
 }
 
 function defaultModel(): string | undefined {
   return vscode.workspace.getConfiguration('deputy').get('model');
-}
-
-async function setDefaultModel(id: string | undefined): Promise<void> {
-  await vscode.workspace.getConfiguration('deputy').update('model', id, vscode.ConfigurationTarget.Global);
 }

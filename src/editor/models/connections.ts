@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { saveUserSetting } from '../settings';
 import { connectionOf, modelIdOf, type Connection } from './connection';
 
 const SETTING = 'connectedModels';
@@ -26,11 +27,11 @@ export class Connections {
   async add(connection: Connection, key: string): Promise<void> {
     const secret = secretFor(connection.baseUrl);
     await (key ? this.secrets.store(secret, key) : this.secrets.delete(secret));
-    await save([...entriesBesides(connection), connection]);
+    await saveUserSetting(SETTING, [...entriesBesides(connection), connection]);
   }
 
   async remove(connection: Connection): Promise<void> {
-    await save(entriesBesides(connection));
+    await saveUserSetting(SETTING, entriesBesides(connection));
     const { baseUrl } = connection;
     if (!this.list().some((other) => other.baseUrl === baseUrl))
       await this.secrets.delete(secretFor(baseUrl));
@@ -47,8 +48,4 @@ function entriesBesides(connection: Connection): unknown[] {
     const other = connectionOf(entry);
     return !other || modelIdOf(other) !== modelIdOf(connection);
   });
-}
-
-async function save(value: unknown[]): Promise<void> {
-  await vscode.workspace.getConfiguration('deputy').update(SETTING, value, vscode.ConfigurationTarget.Global);
 }

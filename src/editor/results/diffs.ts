@@ -1,10 +1,11 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 import { listed } from '../../contract/wording';
 import { toFolderPath } from '../../git/paths';
 import type { Engine } from '../../tasks/engine';
 import type { TaskRecord } from '../../tasks/record';
+import { uriOf } from '../resources';
 import { uriAt } from './result-files';
 
 interface Diff {
@@ -41,7 +42,7 @@ export async function openChanges(engine: Engine, ids: string[]): Promise<void> 
   const resources = tasks
     .flatMap((task) => diffsOf(engine, task))
     .map(({ path, kind, before, after }) => [
-      vscode.Uri.file(join(engine.folder, path)),
+      uriOf(engine, path),
       kind === 'added' ? undefined : before,
       kind === 'deleted' ? undefined : after,
     ]);

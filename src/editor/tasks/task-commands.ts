@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { onTask } from '../../panel/offers';
 import type { Action } from '../../panel/protocol/actions';
-import { hasChanges, hasEnded, holdsScope, statusOf } from '../../tasks/record';
+import { hasChanges, hasEnded, holdsScope, isMergeable, statusOf } from '../../tasks/record';
 import type { TaskRecord } from '../../tasks/record';
 import type { DiffComments } from '../results/diff-comments';
 import { versionOf } from '../results/result-files';
@@ -9,7 +9,6 @@ import { command } from '../ui';
 import type { Choice, Palette } from './palette';
 
 const NO_RESULT = 'No result is waiting to be merged.';
-const hasResult = (task: TaskRecord): boolean => hasEnded(task) && holdsScope(task);
 const canGoOn = (task: TaskRecord): boolean => hasEnded(task) && !task.successor && !task.peer;
 
 async function askFollowUp(id: string, given: unknown): Promise<Action | undefined> {
@@ -85,7 +84,7 @@ export function registerTaskCommands(palette: Palette, comments: DiffComments): 
       command(`deputy.${name}`, async (named: unknown) => {
         const chosen = await palette.choose(
           named,
-          { title, none: NO_RESULT, fits: hasResult },
+          { title, none: NO_RESULT, fits: isMergeable },
           { many: true },
         );
         if (!chosen) return;

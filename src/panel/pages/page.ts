@@ -1,6 +1,5 @@
 import type { Engine } from '../../tasks/engine';
-import { hasEnded, holdsScope } from '../../tasks/record';
-import type { TaskRecord } from '../../tasks/record';
+import { isMergeable } from '../../tasks/record';
 import type { Desk } from '../desk';
 import type { Page } from '../protocol/actions';
 import type { MergePage, PageView } from '../protocol/pages';
@@ -10,8 +9,6 @@ import { reviewPage } from './review-page';
 import { changedFilesOf, mergedNote, taskPage } from './task-page';
 
 const MISSING: PageView = { kind: 'missing', reason: 'This is not on record in this folder.' };
-
-const isMergeable = (task: TaskRecord): boolean => hasEnded(task) && holdsScope(task);
 
 function mergePage(engine: Engine, ids: string[]): MergePage {
   const tasks = ids.flatMap((id) => engine.latest(id) ?? []);

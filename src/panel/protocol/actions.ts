@@ -54,7 +54,6 @@ export const editorActionSchema = z.discriminatedUnion('kind', [
       'checkSetup',
       'showLog',
       'stopAll',
-
       'reviewChanges',
       'investigate',
       'sandboxSettings',
