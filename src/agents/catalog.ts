@@ -1,10 +1,10 @@
 import { Emitter } from '../contract/events';
 import type { Settings } from '../contract/settings';
-import { pathWithin } from '../git/paths';
-import type { Repository } from '../git/repository';
+import { pathWithin } from '../git/core/paths';
+import type { Repository } from '../git/core/repository';
 import { Load } from './load';
 import type { Registry } from './registry';
-import { stampsHold } from './stamps';
+import { stampsHold } from './reading/stamps';
 
 export interface CatalogOptions {
   repository: Repository;

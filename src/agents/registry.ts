@@ -1,12 +1,12 @@
 import type { Requirements } from '../contract/agent';
-import type { AgentDefinition, Problem } from './definition';
-import type { Policy } from './policy';
-import type { Roster } from './roster';
-import { Router, type Routing } from './router';
-import { toId } from './spelling';
+import type { AgentDefinition, Problem } from './definition/definition';
+import type { Policy } from './reading/policy';
+import type { Roster } from './reading/roster';
+import { Router, type Routing } from './routing/router';
+import { toId } from './definition/spelling';
 
-export { toAgent } from './definition';
-export type { Routing } from './router';
+export { toAgent } from './definition/definition';
+export type { Routing } from './routing/router';
 
 export interface RouteRequest {
   prompt: string;

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { asksForChange } from '../agents/intent';
+import { asksForChange } from '../agents/routing/intent';
 import { toAgent } from '../agents/registry';
 import { requirementsSchema } from '../contract/agent';
 import type { DeputyApi } from '../contract/api';
 import { DeputyError, parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
-import { requireAgent } from '../tasks/assign';
+import { requireAgent } from '../tasks/start/assign';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
-import { mergeOptionsSchema } from '../tasks/gate';
-import { toTask } from '../tasks/record';
+import { mergeOptionsSchema } from '../tasks/merge/refusals';
+import { toTask } from '../tasks/state/record';
 import { makePlan } from '../planning/planner';
 
 const idSchema = z.string();

@@ -1,11 +1,11 @@
-import { cutEnd } from '../child/cut';
-import { frameUntrusted } from '../child/framing';
+import { cutEnd } from '../workers/cut';
+import { frameUntrusted } from '../workers/framing';
 import { LIMITS } from '../contract/limits';
 import type { PeerWork } from '../contract/peer';
 import type { TaskStatus } from '../contract/task';
-import { changedFiles, endingOf, holdsScope } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
-import { describeReport } from '../tasks/report-text';
+import { changedFiles, endingOf, holdsScope } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
+import { describeReport } from '../tasks/start/briefing';
 
 const FILES_NAMED = 50;
 const REST = 'The Deputy panel has all of it.';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { StartBudget, TaskRecord } from '../tasks/record';
+import type { StartBudget, TaskRecord } from '../tasks/state/record';
 
 /** The parent behind a tool call. Its budget's key is journalled, so its children are still its own after a reload. */
 export interface Caller {

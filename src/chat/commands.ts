@@ -11,8 +11,8 @@ import type { ReviewTarget } from '../review/review';
 import { count } from '../contract/wording';
 import { escapeMarkdown } from '../review/escape';
 import type { Engine } from '../tasks/engine';
-import { holdsScope, hasEnded, isSettled } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
+import { holdsScope, hasEnded, isSettled } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
 import { inert } from './inert';
 import type { Reply } from './reply';
 

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { AgentDefinition } from '../agents/definition';
+import type { AgentDefinition } from '../agents/definition/definition';
 import type { Registry } from '../agents/registry';
 import { DeputyError } from '../contract/errors';
 import type { Settings } from '../contract/settings';

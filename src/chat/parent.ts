@@ -1,8 +1,8 @@
-import { chooseModel } from '../child/choose-model';
-import { jsonSchemaOf } from '../child/input-schema';
-import { reminder } from '../child/model';
-import type { ModelMessage, ToolCall, ToolResult, ToolSpec } from '../child/model';
-import { takeTurn } from '../child/turn';
+import { chooseModel } from '../models/choose-model';
+import { jsonSchemaOf } from '../models/input-schema';
+import { reminder } from '../models/model';
+import type { ModelMessage, ToolCall, ToolResult, ToolSpec } from '../models/model';
+import { takeTurn } from '../models/ask-with-retries';
 import { DeputyError, messageOf } from '../contract/errors';
 import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';

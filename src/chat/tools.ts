@@ -1,11 +1,11 @@
-import { withoutNulls } from '../child/input-schema';
+import { withoutNulls } from '../models/input-schema';
 import { DeputyError, parseRequest } from '../contract/errors';
 import type { TaskRequest } from '../contract/task';
-import { requireAgent } from '../tasks/assign';
+import { requireAgent } from '../tasks/start/assign';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
-import { hasEnded } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
+import { hasEnded } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
 import { childAnswer, childrenAnswer, peerAnswer } from './answers';
 import { startedBy } from './caller';
 import type { Caller } from './caller';

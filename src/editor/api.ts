@@ -3,7 +3,7 @@ import { apiCalls } from '../api/calls';
 import type { DeputyApi } from '../contract/api';
 import type { Task } from '../contract/task';
 import type { Engines } from '../tasks/engines';
-import { toTask } from '../tasks/record';
+import { toTask } from '../tasks/state/record';
 import { withEachEngine } from './each-engine';
 
 export function createApi(context: vscode.ExtensionContext, engines: Engines): DeputyApi {

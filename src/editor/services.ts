@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Services } from '../tasks/services';
+import type { Services } from '../tasks/parts/services';
 import { log } from './log';
 import type { EditorModels } from './models/editor-models';
 import { editorTools } from './models/editor-tools';

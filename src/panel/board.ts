@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Emitter } from '../contract/events';
 import type { Subscription } from '../contract/events';
-import type { Change as EngineChange } from '../tasks/changes';
+import type { Change as EngineChange } from '../tasks/state/changes';
 import type { Engine } from '../tasks/engine';
-import { isSettled } from '../tasks/record';
+import { isSettled } from '../tasks/state/record';
 import type { Change } from './protocol/messages';
 import type { Section } from './protocol/overview';
 import { groupRow, peerRow, taskRow } from './rows';

@@ -1,6 +1,6 @@
-import { cutMiddle } from '../child/cut';
+import { cutMiddle } from '../workers/cut';
 import type { TranscriptEntry } from '../contract/transcript';
-import type { StreamEvent } from '../tasks/conversations';
+import type { StreamEvent } from '../tasks/parts/conversations';
 import type { Engine } from '../tasks/engine';
 import type { Change } from './protocol/messages';
 import type { Entry } from './protocol/pages';

@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from '../contract/errors';
-import { describeSteps } from '../tasks/approvals';
+import { describeSteps } from '../tasks/parts/approvals';
 import type { Engine } from '../tasks/engine';
 import type { Proposals } from '../verify/proposals';
 import { inWindow, offer, primary } from './offers';

@@ -1,7 +1,7 @@
 import { listed } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
-import { endingOf, hasChanges, holdsScope } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
+import { endingOf, hasChanges, holdsScope } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
 import type { Verification } from '../verify/verdict';
 import type { Section, Tone } from './protocol/overview';
 

@@ -1,9 +1,9 @@
-import { asksForChange } from '../agents/intent';
+import { asksForChange } from '../agents/routing/intent';
 import type { Registry } from '../agents/registry';
 import { DeputyError } from '../contract/errors';
 import type { Settings } from '../contract/settings';
 import type { Step } from '../contract/task';
-import type { RepoPath } from '../git/ids';
+import type { RepoPath } from '../git/core/ids';
 import { overlap } from '../scope/overlap';
 import { Scope } from '../scope/scope';
 import type { Engine } from '../tasks/engine';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { withoutNulls } from '../child/input-schema';
+import { withoutNulls } from '../models/input-schema';
 import { DeputyError, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';

@@ -1,10 +1,10 @@
-import { classifyWork } from '../agents/intent';
-import type { Work } from '../agents/intent';
-import { proposeScope } from '../agents/propose-scope';
-import { askStructured } from '../child/ask';
-import { chooseModel } from '../child/choose-model';
-import { frameUntrusted } from '../child/framing';
-import type { Model } from '../child/model';
+import { classifyWork } from '../agents/routing/intent';
+import type { Work } from '../agents/routing/intent';
+import { proposeScope } from '../agents/routing/propose-scope';
+import { askStructured } from '../models/ask-for-value';
+import { chooseModel } from '../models/choose-model';
+import { frameUntrusted } from '../workers/framing';
+import type { Model } from '../models/model';
 import { codeOf, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';

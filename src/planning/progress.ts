@@ -2,8 +2,8 @@ import type { PlanGroup } from '../contract/group';
 import type { Step, TaskStatus } from '../contract/task';
 import { count } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
-import { endingOf, holdsScope } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
+import { endingOf, holdsScope } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
 import type { Verification } from '../verify/verdict';
 import { ancestorsOf, inOrder } from './graph';
 

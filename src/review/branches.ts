@@ -1,6 +1,6 @@
 import { DeputyError } from '../contract/errors';
-import type { CommitId } from '../git/ids';
-import type { Repository } from '../git/repository';
+import type { CommitId } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 

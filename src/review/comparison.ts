@@ -1,10 +1,10 @@
 import { DeputyError } from '../contract/errors';
-import { commitTree } from '../git/changes';
-import { readHead } from '../git/head';
-import type { CommitId, TreeId } from '../git/ids';
-import type { Repository } from '../git/repository';
-import { withIndexCopy } from '../git/scratch';
-import type { Snapshot } from '../git/snapshot';
+import { commitTree } from '../git/core/changes';
+import { readHead } from '../git/core/head';
+import type { CommitId, TreeId } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
+import { withIndexCopy } from '../git/core/scratch';
+import type { Snapshot } from '../git/snapshots/snapshot';
 import type { Engine } from '../tasks/engine';
 import { listBranches, mergeBase } from './branches';
 

@@ -1,8 +1,8 @@
-import { frameUntrusted } from '../child/framing';
+import { frameUntrusted } from '../workers/framing';
 import { DeputyError } from '../contract/errors';
 import type { CheckedFinding } from '../contract/task';
 import type { Engine } from '../tasks/engine';
-import type { TaskRecord } from '../tasks/record';
+import type { TaskRecord } from '../tasks/state/record';
 import { isSupported } from './findings';
 import { count, label } from '../contract/wording';
 

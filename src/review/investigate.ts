@@ -1,9 +1,9 @@
-import { cutMiddle } from '../child/cut';
-import { frameUntrusted } from '../child/framing';
+import { cutMiddle } from '../workers/cut';
+import { frameUntrusted } from '../workers/framing';
 import { parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
 import type { Engine } from '../tasks/engine';
-import type { TaskRecord } from '../tasks/record';
+import type { TaskRecord } from '../tasks/state/record';
 import { label } from '../contract/wording';
 
 const EXCERPT_CHARACTERS = 20_000;

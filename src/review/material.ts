@@ -1,12 +1,12 @@
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import { mapInBatches } from '../git/batches';
-import { entriesBetween, patchBetween } from '../git/changes';
-import type { EntryChange } from '../git/changes';
-import type { RepoPath } from '../git/ids';
-import { toFolderPath, toRepoPath } from '../git/paths';
-import type { Repository } from '../git/repository';
-import type { Snapshot } from '../git/snapshot';
+import { mapInBatches } from '../git/core/batches';
+import { entriesBetween, patchBetween } from '../git/core/changes';
+import type { EntryChange } from '../git/core/changes';
+import type { RepoPath } from '../git/core/ids';
+import { toFolderPath, toRepoPath } from '../git/core/paths';
+import type { Repository } from '../git/core/repository';
+import type { Snapshot } from '../git/snapshots/snapshot';
 import type { Comparison } from './comparison';
 import { saysGenerated, skippedByName } from './skip';
 

@@ -1,8 +1,8 @@
 import type { ReviewGroup } from '../contract/group';
 import type { CheckedFinding } from '../contract/task';
 import type { Engine } from '../tasks/engine';
-import { endingOf, hasEnded } from '../tasks/record';
-import type { TaskRecord } from '../tasks/record';
+import { endingOf, hasEnded } from '../tasks/state/record';
+import type { TaskRecord } from '../tasks/state/record';
 import { isSupported, mergeFindings } from './findings';
 import { count } from '../contract/wording';
 

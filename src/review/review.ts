@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { chooseModel } from '../child/choose-model';
-import { frameUntrusted } from '../child/framing';
+import { chooseModel } from '../models/choose-model';
+import { frameUntrusted } from '../workers/framing';
 import { DeputyError, messageOf } from '../contract/errors';
 import type { ReviewGroup } from '../contract/group';
 import { LIMITS } from '../contract/limits';
 import type { TaskRequest } from '../contract/task';
-import type { Snapshot } from '../git/snapshot';
+import type { Snapshot } from '../git/snapshots/snapshot';
 import type { Engine } from '../tasks/engine';
 import { compare } from './comparison';
 import type { ChangesTarget } from './comparison';

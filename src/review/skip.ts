@@ -1,6 +1,6 @@
-import { joinFields, splitFields } from '../git/command';
-import type { RepoPath } from '../git/ids';
-import type { Repository } from '../git/repository';
+import { joinFields, splitFields } from '../git/core/command';
+import type { RepoPath } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
 import { flagSensitive } from '../verify/sensitive';
 
 const GENERATED_PATH = [

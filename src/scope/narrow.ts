@@ -1,6 +1,6 @@
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import type { RepoPath } from '../git/ids';
+import type { RepoPath } from '../git/core/ids';
 import { covers, overlap } from './overlap';
 import { hasWildcard } from './pattern';
 import { Scope } from './scope';

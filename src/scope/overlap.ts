@@ -1,6 +1,6 @@
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import type { RepoPath } from '../git/ids';
+import type { RepoPath } from '../git/core/ids';
 import { acceptsAll, type State } from './automaton';
 import type { Scope } from './scope';
 import { SegmentGlob } from './segment';

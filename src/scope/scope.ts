@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import type { RepoPath } from '../git/ids';
+import type { RepoPath } from '../git/core/ids';
 import { acceptsAll, buildAutomaton, type State, type Step } from './automaton';
 import { expandPattern, hasWildcard, isGitFolder, normalisePattern } from './pattern';
 

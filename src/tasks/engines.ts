@@ -3,18 +3,18 @@ import { basename, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import PQueue from 'p-queue';
 import { z } from 'zod';
-import { Traffic } from '../child/traffic';
+import { Traffic } from '../models/traffic';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../contract/errors';
 import { Emitter } from '../contract/events';
-import { findStateDir } from '../git/locate';
-import { placeKey } from '../git/paths';
-import type { Shared } from './context';
+import { findStateDir } from '../git/core/locate';
+import { placeKey } from '../git/core/paths';
+import type { Shared } from './parts/parts';
 import { Engine } from './engine';
-import { Ledger, journalFile } from './ledger';
-import { dueDelivery } from './mailbox';
-import type { TaskRecord } from './record';
-import type { Services } from './services';
-import type { WaitOptions } from './until';
+import { Ledger, journalFile } from './state/ledger';
+import { dueDelivery } from './state/mailbox';
+import type { TaskRecord } from './state/record';
+import type { Services } from './parts/services';
+import type { WaitOptions } from './state/until';
 
 /** Reads files only, so that a window with nothing to do starts no process. */
 async function hasOpenWork(folder: string): Promise<boolean> {

@@ -1,7 +1,7 @@
-import { fold, type FoldStep, type Result } from '../git/fold';
-import type { RepoPath, TreeId } from '../git/ids';
-import type { Repository } from '../git/repository';
-import { entriesBetween } from '../git/changes';
+import { fold, type FoldStep, type Result } from '../git/snapshots/fold';
+import type { RepoPath, TreeId } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
+import { entriesBetween } from '../git/core/changes';
 import type { Scope } from '../scope/scope';
 
 export type ScopedResult = Result & { scope: Scope; after: string[] };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../contract/limits';
-import type { RepoPath } from '../git/ids';
-import type { TreeReader } from '../git/tree';
+import type { RepoPath } from '../git/core/ids';
+import type { TreeReader } from '../git/core/tree';
 
 export class Folder {
   constructor(

@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { RepoPath, TreeId } from '../git/ids';
-import { toFolderPath } from '../git/paths';
-import type { Repository } from '../git/repository';
-import type { Snapshot } from '../git/snapshot';
-import type { Worktree } from '../git/worktree';
-import { ifAbsent, statIfPresent } from '../git/worktree-disk';
+import type { RepoPath, TreeId } from '../git/core/ids';
+import { toFolderPath } from '../git/core/paths';
+import type { Repository } from '../git/core/repository';
+import type { Snapshot } from '../git/snapshots/snapshot';
+import type { Worktree } from '../git/pool/worktree';
+import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
 
 const PATHS_NAMED = 10;
 

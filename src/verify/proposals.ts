@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { LIMITS } from '../contract/limits';
 import type { CommandStep } from '../contract/settings';
-import type { RepoPath } from '../git/ids';
-import { toFolderPath } from '../git/paths';
-import type { TreeReader } from '../git/tree';
+import type { RepoPath } from '../git/core/ids';
+import { toFolderPath } from '../git/core/paths';
+import type { TreeReader } from '../git/core/tree';
 import { ECOSYSTEMS, Folder } from './ecosystems';
 
 export interface Proposals {

@@ -1,4 +1,4 @@
-import type { RepoPath } from '../git/ids';
+import type { RepoPath } from '../git/core/ids';
 
 export interface Flag {
   path: RepoPath;

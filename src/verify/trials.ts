@@ -1,9 +1,9 @@
 import type { CommandStep } from '../contract/settings';
-import { commitTree } from '../git/changes';
-import type { CommitId, TreeId } from '../git/ids';
-import type { WorktreePool } from '../git/pool';
-import type { Repository } from '../git/repository';
-import type { Worktree } from '../git/worktree';
+import { commitTree } from '../git/core/changes';
+import type { CommitId, TreeId } from '../git/core/ids';
+import type { WorktreePool } from '../git/pool/pool';
+import type { Repository } from '../git/core/repository';
+import type { Worktree } from '../git/pool/worktree';
 import type { Shell } from '../shell/shell';
 import { runStep, type StepOptions, type StepResult } from '../shell/step';
 import type { Provisioner } from '../workspace/provision';

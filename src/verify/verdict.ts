@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { CommandStep } from '../contract/settings';
 import type { Verdict } from '../contract/task';
-import type { RepoPath, TreeId } from '../git/ids';
+import type { RepoPath, TreeId } from '../git/core/ids';
 import type { Flag } from './sensitive';
 
 /** A verdict, with the tree and the commands that it belongs to. */

@@ -1,8 +1,8 @@
 import type { CommandStep } from '../contract/settings';
-import { fold } from '../git/fold';
-import type { TreeId } from '../git/ids';
-import type { Repository } from '../git/repository';
-import type { Snapshot } from '../git/snapshot';
+import { fold } from '../git/snapshots/fold';
+import type { TreeId } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
+import type { Snapshot } from '../git/snapshots/snapshot';
 import type { StepProgress, StepResult } from '../shell/step';
 import { setupInputsAmong, whenOf } from '../workspace/provision-inputs';
 import { watchSharedGit } from '../workspace/task-commands-git';

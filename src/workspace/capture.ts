@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { LIMITS } from '../contract/limits';
-import { mapInBatches } from '../git/batches';
-import { changesBetween, commitTree } from '../git/changes';
-import type { FileChange } from '../git/changes';
-import type { CommitId, RepoPath } from '../git/ids';
-import { pin } from '../git/refs';
-import type { Repository } from '../git/repository';
-import type { Worktree } from '../git/worktree';
-import { statIfPresent } from '../git/worktree-disk';
+import { mapInBatches } from '../git/core/batches';
+import { changesBetween, commitTree } from '../git/core/changes';
+import type { FileChange } from '../git/core/changes';
+import type { CommitId, RepoPath } from '../git/core/ids';
+import { pin } from '../git/core/refs';
+import type { Repository } from '../git/core/repository';
+import type { Worktree } from '../git/pool/worktree';
+import { statIfPresent } from '../git/pool/worktree-disk';
 import type { Scope } from '../scope/scope';
 import { writtenPaths } from './worktree-files';
 

@@ -1,8 +1,8 @@
 import { DeputyError } from '../contract/errors';
-import { readBounded } from '../git/bounded';
-import type { CommitId } from '../git/ids';
-import { toRepoPath } from '../git/paths';
-import type { Repository } from '../git/repository';
+import { readBounded } from '../git/core/bounded';
+import type { CommitId } from '../git/core/ids';
+import { toRepoPath } from '../git/core/paths';
+import type { Repository } from '../git/core/repository';
 
 export interface HistoryQuestion {
   what: 'diff' | 'log' | 'blame' | 'show';

@@ -1,12 +1,12 @@
 import { constants } from 'node:fs';
 import { copyFile, mkdir, realpath, stat, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { mapInBatches } from '../git/batches';
-import { joinFields, splitFields } from '../git/command';
-import type { RepoPath } from '../git/ids';
-import { parentsOf, pathWithin } from '../git/paths';
-import type { Repository } from '../git/repository';
-import { statIfPresent } from '../git/worktree-disk';
+import { mapInBatches } from '../git/core/batches';
+import { joinFields, splitFields } from '../git/core/command';
+import type { RepoPath } from '../git/core/ids';
+import { parentsOf, pathWithin } from '../git/core/paths';
+import type { Repository } from '../git/core/repository';
+import { statIfPresent } from '../git/pool/worktree-disk';
 
 const INCLUDE_FILE = '.worktreeinclude';
 

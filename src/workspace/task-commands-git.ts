@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { splitFields } from '../git/command';
-import type { Repository } from '../git/repository';
-import { ifAbsent, statIfPresent } from '../git/worktree-disk';
+import { splitFields } from '../git/core/command';
+import type { Repository } from '../git/core/repository';
+import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
 
 /** What every worktree shares with the user, by a name that is fit to show. */
 type SharedState = Map<string, string>;

@@ -1,9 +1,9 @@
 import { LIMITS } from '../contract/limits';
 import type { CommandStep } from '../contract/settings';
-import { entriesBetween } from '../git/changes';
-import type { CommitId, RepoPath, TreeId } from '../git/ids';
-import type { Repository } from '../git/repository';
-import type { Worktree } from '../git/worktree';
+import { entriesBetween } from '../git/core/changes';
+import type { CommitId, RepoPath, TreeId } from '../git/core/ids';
+import type { Repository } from '../git/core/repository';
+import type { Worktree } from '../git/pool/worktree';
 import type { CommandResult, Shell } from '../shell/shell';
 import type { StepResult } from '../shell/step';
 import { setupInputsAmong, type Provisioner } from './provision';

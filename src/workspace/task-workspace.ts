@@ -1,12 +1,12 @@
 import { isAbsolute } from 'node:path';
 import { DeputyError } from '../contract/errors';
 import { Emitter } from '../contract/events';
-import { changesBetween } from '../git/changes';
-import type { CommitId, RepoPath } from '../git/ids';
-import { pathWithin, toFolderPath, toRepoPath } from '../git/paths';
-import type { WorktreePool } from '../git/pool';
-import type { Repository } from '../git/repository';
-import type { Worktree } from '../git/worktree';
+import { changesBetween } from '../git/core/changes';
+import type { CommitId, RepoPath } from '../git/core/ids';
+import { pathWithin, toFolderPath, toRepoPath } from '../git/core/paths';
+import type { WorktreePool } from '../git/pool/pool';
+import type { Repository } from '../git/core/repository';
+import type { Worktree } from '../git/pool/worktree';
 import type { Scope } from '../scope/scope';
 import { captureWorktree, setStraysAside } from './capture';
 import type { Capture, CaptureSource } from './capture';

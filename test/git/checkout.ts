@@ -2,12 +2,12 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync }
 import { join } from 'node:path';
 import { execFileSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
-import { commitTree } from '../../src/git/changes';
-import type { Result } from '../../src/git/fold';
-import type { CommitId, TreeId } from '../../src/git/ids';
-import { applyLanding, prepareLanding, type Landing } from '../../src/git/landing';
-import { Repository } from '../../src/git/repository';
-import { Snapshots, type Snapshot } from '../../src/git/snapshot';
+import { commitTree } from '../../src/git/core/changes';
+import type { Result } from '../../src/git/snapshots/fold';
+import type { CommitId, TreeId } from '../../src/git/core/ids';
+import { applyLanding, prepareLanding, type Landing } from '../../src/git/landing/landing';
+import { Repository } from '../../src/git/core/repository';
+import { Snapshots, type Snapshot } from '../../src/git/snapshots/snapshot';
 import { scratchFolder, UserRepository, type Files } from '../support/repository';
 
 /** Null removes a path. */

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { applyLanding, prepareLanding } from '../../src/git/landing';
+import { applyLanding, prepareLanding } from '../../src/git/landing/landing';
 import { scratchFolder, UserRepository } from '../support/repository';
 import { addSubmodule, Checkout, emptyRepository, type Edits } from './checkout';
 

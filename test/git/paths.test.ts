@@ -1,6 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import type { RepoPath } from '../../src/git/ids';
-import { canHoldPath, caseTwins, pathWithin, placeKey, toFolderPath, toRepoPath } from '../../src/git/paths';
+import type { RepoPath } from '../../src/git/core/ids';
+import {
+  canHoldPath,
+  caseTwins,
+  pathWithin,
+  placeKey,
+  toFolderPath,
+  toRepoPath,
+} from '../../src/git/core/paths';
 
 describe('paths in a repository', () => {
   it('are the same however they are typed, and relative to the workspace folder', () => {

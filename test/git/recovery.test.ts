@@ -4,8 +4,8 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { applyLanding, type Landing } from '../../src/git/landing';
-import { recoverLanding } from '../../src/git/recovery';
+import { applyLanding, type Landing } from '../../src/git/landing/landing';
+import { recoverLanding } from '../../src/git/landing/recovery';
 import { scratchFolder } from '../support/repository';
 import { Checkout } from './checkout';
 

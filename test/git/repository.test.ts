@@ -1,11 +1,11 @@
 import { symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import type { CommitId, RepoPath } from '../../src/git/ids';
-import { findStateDir } from '../../src/git/locate';
-import { listPins, pin, unpin } from '../../src/git/refs';
-import { Repository } from '../../src/git/repository';
-import { requireSupportedGit } from '../../src/git/version';
+import type { CommitId, RepoPath } from '../../src/git/core/ids';
+import { findStateDir } from '../../src/git/core/locate';
+import { listPins, pin, unpin } from '../../src/git/core/refs';
+import { Repository } from '../../src/git/core/repository';
+import { requireSupportedGit } from '../../src/git/core/version';
 import { scratchFolder, UserRepository } from '../support/repository';
 import { Checkout, emptyRepository } from './checkout';
 

@@ -8,8 +8,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { pin } from '../../src/git/refs';
-import { Snapshots } from '../../src/git/snapshot';
+import { pin } from '../../src/git/core/refs';
+import { Snapshots } from '../../src/git/snapshots/snapshot';
 import { scratchFolder, UserRepository } from '../support/repository';
 import { addSubmodule, Checkout, emptyRepository } from './checkout';
 

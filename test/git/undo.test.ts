@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { applyLanding, type Landing } from '../../src/git/landing';
-import { prepareUndo } from '../../src/git/undo';
+import { applyLanding, type Landing } from '../../src/git/landing/landing';
+import { prepareUndo } from '../../src/git/landing/undo';
 import { Checkout, TEN_LINES } from './checkout';
 
 async function undo({ repository }: Checkout, landed: Landing): Promise<void> {

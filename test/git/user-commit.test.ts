@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { applyLanding, prepareLanding } from '../../src/git/landing';
-import { makeCommits, planCommits, type CommitPlan } from '../../src/git/user-commit';
+import { applyLanding, prepareLanding } from '../../src/git/landing/landing';
+import { makeCommits, planCommits, type CommitPlan } from '../../src/git/landing/user-commit';
 import { Checkout, emptyRepository, TEN_LINES, type Edits } from './checkout';
 
 /** Plans one commit for each message, then lands them all. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { defaultWorktreeRoot } from '../../src/git/pool-root';
+import { defaultWorktreeRoot } from '../../src/git/pool/root';
 import { commandEnvironment, isInside } from '../../src/shell/environment';
 import { socketName } from '../../src/store/presence';
 

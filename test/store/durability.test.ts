@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Journal } from '../../src/store/journal';
-import { journalFile } from '../../src/tasks/ledger';
+import { journalFile } from '../../src/tasks/state/ledger';
 import { checks, gate, openWindow } from '../support/engine';
 import { scratchFolder } from '../support/repository';
 

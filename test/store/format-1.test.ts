@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { toTask } from '../../src/tasks/record';
+import { toTask } from '../../src/tasks/state/record';
 import { checks, openWindow } from '../support/engine';
 import { scratchFolder, UserRepository } from '../support/repository';
 

@@ -1,6 +1,6 @@
-import type { Model } from '../../src/child/model';
+import type { Model } from '../../src/models/model';
 import { defaultSettings } from '../../src/contract/settings';
-import type { Services } from '../../src/tasks/services';
+import type { Services } from '../../src/tasks/parts/services';
 
 /** For an engine in a process of its own, with no test runner. */
 export function plainServices(

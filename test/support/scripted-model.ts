@@ -7,7 +7,7 @@ import {
   type ModelPart,
   type ModelRequest,
   type Models,
-} from '../../src/child/model';
+} from '../../src/models/model';
 
 /** What a script sees of one request. */
 export interface Turn {

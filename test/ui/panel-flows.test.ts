@@ -1,6 +1,6 @@
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import type { ModelPart } from '../../src/child/model';
+import type { ModelPart } from '../../src/models/model';
 import { write } from '../support/engine';
 import { call, failures, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
 import { openEditor } from './harness';

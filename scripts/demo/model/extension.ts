@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Model } from '../../../src/child/model';
+import type { Model } from '../../../src/models/model';
 import { ModelProvider } from './provider';
 import { nextTurn } from './script';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Model, ModelMessage } from '../../../src/child/model';
+import type { Model, ModelMessage } from '../../../src/models/model';
 
 type Reply = vscode.Progress<vscode.LanguageModelResponsePart>;
 

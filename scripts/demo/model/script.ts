@@ -1,5 +1,5 @@
-import { REMINDER_PREFIX } from '../../../src/child/model';
-import type { ModelRequest } from '../../../src/child/model';
+import { REMINDER_PREFIX } from '../../../src/models/model';
+import type { ModelRequest } from '../../../src/models/model';
 import { BUGS, PLAN, RESTOCK, ROUNDING, ROUNDING_AGAIN, STOCK, TOTAL } from './turns';
 import type { Turn } from './turns';
 

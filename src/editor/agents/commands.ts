@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { agentTemplate } from '../../agents/template';
+import { agentTemplate } from '../../agents/reading/template';
 import type { Engines } from '../../tasks/engines';
 import { uriOf } from '../resources';
 import { pickEngine } from '../ui';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Problem } from '../../agents/definition';
+import type { Problem } from '../../agents/definition/definition';
 import type { Engine } from '../../tasks/engine';
 import { log } from '../log';
 import { uriOf } from '../resources';

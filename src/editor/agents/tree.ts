@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentDefinition } from '../../agents/definition';
+import type { AgentDefinition } from '../../agents/definition/definition';
 import { label } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';

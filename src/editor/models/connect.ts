@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { troubleOf } from '../../child/failures';
+import { troubleOf } from '../../models/failures';
 import { DeputyError, messageOf } from '../../contract/errors';
 import { saveUserSetting } from '../settings';
 import { command, plain } from '../ui';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ExternalTool } from '../../child/assignment';
+import type { ExternalTool } from '../../workers/worker';
 import { DeputyError } from '../../contract/errors';
 import { tokenOf } from './cancellation';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { OpenAI } from 'openai';
-import type { ModelMessage, ModelPart, ModelRequest } from '../../child/model';
+import type { ModelMessage, ModelPart, ModelRequest } from '../../models/model';
 import { codeOf, messageOf } from '../../contract/errors';
 
 const LIST_TIMEOUT_MS = 10_000;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ModelMessage, ModelPart } from '../../child/model';
+import type { ModelMessage, ModelPart } from '../../models/model';
 
 export function toEditorMessage(message: ModelMessage): vscode.LanguageModelChatMessage {
   if (message.role === 'user') return vscode.LanguageModelChatMessage.User(message.text);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { textsOf } from '../../child/model';
-import { estimateTokens } from '../../child/tokens';
+import { textsOf } from '../../models/model';
+import { estimateTokens } from '../../models/tokens';
 import { modelIdOf, type Connection } from './connection';
 import type { Connections } from './connections';
 import { Endpoint } from './endpoint';

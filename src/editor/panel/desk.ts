@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 import type { CommandStep } from '../../contract/settings';
-import { toFolderPath, toRepoPath } from '../../git/paths';
+import { toFolderPath, toRepoPath } from '../../git/core/paths';
 import type { Desk } from '../../panel/desk';
 import type { EditorAction } from '../../panel/protocol/actions';
 import type { Engine } from '../../tasks/engine';

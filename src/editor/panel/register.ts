@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Models } from '../../child/model';
+import type { Models } from '../../models/model';
 import { DeputyError } from '../../contract/errors';
 import { Boards } from '../../panel/boards';
 import type { Engines } from '../../tasks/engines';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { classifyWork } from '../../agents/intent';
+import { classifyWork } from '../../agents/routing/intent';
 import { DeputyError } from '../../contract/errors';
 import type { PlanGroup } from '../../contract/group';
 import { validatePlan } from '../../planning/gate';

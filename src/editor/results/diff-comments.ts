@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
-import type { RepoPath } from '../../git/ids';
-import { toFolderPath } from '../../git/paths';
+import type { RepoPath } from '../../git/core/ids';
+import { toFolderPath } from '../../git/core/paths';
 import { fenced } from '../../review/escape';
 import type { Engine } from '../../tasks/engine';
-import type { TaskRecord } from '../../tasks/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import { versionOf } from './result-files';
 
 const STORED_AS = 'diffComments.1';

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 import { listed } from '../../contract/wording';
-import { toFolderPath } from '../../git/paths';
+import { toFolderPath } from '../../git/core/paths';
 import type { Engine } from '../../tasks/engine';
-import type { TaskRecord } from '../../tasks/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import { uriOf } from '../resources';
 import { uriAt } from './result-files';
 

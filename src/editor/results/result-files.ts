@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
-import type { CommitId, RepoPath } from '../../git/ids';
-import type { TreeReader } from '../../git/tree';
+import type { CommitId, RepoPath } from '../../git/core/ids';
+import type { TreeReader } from '../../git/core/tree';
 import type { Engines } from '../../tasks/engines';
 
 export const SCHEME = 'deputy';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Subscription } from '../../contract/events';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
-import { endingOf } from '../../tasks/record';
+import { endingOf } from '../../tasks/state/record';
 import { command } from '../ui';
 import { withEachEngine } from '../each-engine';
 import { FailedCommands } from './failed-commands';

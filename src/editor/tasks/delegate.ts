@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { chooseModel } from '../../child/choose-model';
+import { chooseModel } from '../../models/choose-model';
 import type { Task } from '../../contract/task';
 import { label } from '../../contract/wording';
 import { delegateDraft, previewDraft } from '../../panel/actions/compose';
 import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
-import { toTask } from '../../tasks/record';
+import { toTask } from '../../tasks/state/record';
 import { pathOf, urisAmong } from '../resources';
 import { pickEngine, plain, readyToDelegate } from '../ui';
 import type { Palette } from './palette';

@@ -6,7 +6,7 @@ import type { Action } from '../../panel/protocol/actions';
 import { stateOf } from '../../panel/task-state';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
-import type { TaskRecord } from '../../tasks/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import type { PanelView } from '../panel/view';
 import { notify, plain } from '../ui';
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { onTask } from '../../panel/offers';
 import type { Action } from '../../panel/protocol/actions';
-import { hasChanges, hasEnded, holdsScope, isMergeable, statusOf } from '../../tasks/record';
-import type { TaskRecord } from '../../tasks/record';
+import { hasChanges, hasEnded, holdsScope, isMergeable, statusOf } from '../../tasks/state/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import type { DiffComments } from '../results/diff-comments';
 import { versionOf } from '../results/result-files';
 import { command } from '../ui';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { lastToMerge } from '../../api/calls';
-import type { Models } from '../../child/model';
+import type { Models } from '../../models/model';
 import type { Engine } from '../../tasks/engine';
 import { log } from '../log';
 import { saveUserSetting } from '../settings';

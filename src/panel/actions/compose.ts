@@ -1,8 +1,8 @@
-import { proposeScope } from '../../agents/propose-scope';
+import { proposeScope } from '../../agents/routing/propose-scope';
 import { label } from '../../contract/wording';
 import { patternsIn, typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
-import type { TaskRecord } from '../../tasks/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import type { EngineAction } from '../protocol/actions';
 import type { Preview } from '../protocol/overview';
 

@@ -1,7 +1,7 @@
 import { count, listed, size } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
-import type { MergeResult } from '../../tasks/merges';
-import { hasChanges } from '../../tasks/record';
+import type { MergeResult } from '../../tasks/merge/merges';
+import { hasChanges } from '../../tasks/state/record';
 import type { Desk } from '../desk';
 import { offer, primary } from '../offers';
 import type { EngineAction } from '../protocol/actions';

@@ -2,9 +2,9 @@ import { approvePlan, completeStep, dismissPlan, draftPlan } from '../../plannin
 import { fixFindings } from '../../review/fix';
 import { reviewOutcome, taskOutcome } from '../../review/outcome';
 import { Scope } from '../../scope/scope';
-import type { RepoPath } from '../../git/ids';
+import type { RepoPath } from '../../git/core/ids';
 import type { Engine } from '../../tasks/engine';
-import { holdsScope } from '../../tasks/record';
+import { holdsScope } from '../../tasks/state/record';
 import type { Desk } from '../desk';
 import { keyOf } from '../findings';
 import type { Action, EngineAction } from '../protocol/actions';

@@ -1,5 +1,5 @@
 import type { Engine } from '../../tasks/engine';
-import type { MergePreview } from '../../tasks/merge-preview';
+import type { MergePreview } from '../../tasks/merge/merge-preview';
 import type { Verification } from '../../verify/verdict';
 import { offer, onTask, primary } from '../offers';
 import type { Offer } from '../protocol/actions';

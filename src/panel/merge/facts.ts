@@ -1,8 +1,8 @@
 import { count, listed } from '../../contract/wording';
-import type { RepoPath } from '../../git/ids';
-import { toFolderPath } from '../../git/paths';
-import type { CheckRun } from '../../tasks/checks';
-import type { MergePreview } from '../../tasks/merge-preview';
+import type { RepoPath } from '../../git/core/ids';
+import { toFolderPath } from '../../git/core/paths';
+import type { CheckRun } from '../../tasks/merge/checks';
+import type { MergePreview } from '../../tasks/merge/merge-preview';
 import { offer } from '../offers';
 import type { Note } from '../protocol/overview';
 import type { Check } from '../protocol/pages';

@@ -1,7 +1,7 @@
 import { messageOf } from '../../contract/errors';
-import type { CheckRun } from '../../tasks/checks';
+import type { CheckRun } from '../../tasks/merge/checks';
 import type { Engine } from '../../tasks/engine';
-import type { MergePreview } from '../../tasks/merge-preview';
+import type { MergePreview } from '../../tasks/merge/merge-preview';
 import { offer, primary } from '../offers';
 import type { Note } from '../protocol/overview';
 import type { MergeStep } from '../protocol/pages';

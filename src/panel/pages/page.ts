@@ -1,5 +1,5 @@
 import type { Engine } from '../../tasks/engine';
-import { isMergeable } from '../../tasks/record';
+import { isMergeable } from '../../tasks/state/record';
 import type { Desk } from '../desk';
 import type { Page } from '../protocol/actions';
 import type { MergePage, PageView } from '../protocol/pages';

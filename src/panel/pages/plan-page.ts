@@ -6,7 +6,7 @@ import type { PlanProgress, StepProgress } from '../../planning/progress';
 import { planRequests } from '../../planning/requests';
 import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
-import { endingOf } from '../../tasks/record';
+import { endingOf } from '../../tasks/state/record';
 import { offer, primary } from '../offers';
 import type { Note, Tone } from '../protocol/overview';
 import type { PlanPage, PlanStep } from '../protocol/pages';

@@ -1,10 +1,10 @@
 import { LIMITS } from '../../contract/limits';
 import { count } from '../../contract/wording';
-import { toFolderPath } from '../../git/paths';
+import { toFolderPath } from '../../git/core/paths';
 import { taskOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
-import { endingOf, hasChanges, hasEnded, holdsScope } from '../../tasks/record';
-import type { TaskRecord } from '../../tasks/record';
+import { endingOf, hasChanges, hasEnded, holdsScope } from '../../tasks/state/record';
+import type { TaskRecord } from '../../tasks/state/record';
 import { shownFindings } from '../findings';
 import { offer, onTask, primary, showing } from '../offers';
 import type { Offer } from '../protocol/actions';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { troubleOf } from '../../../src/child/failures';
-import type { ModelPart, ModelRequest } from '../../../src/child/model';
+import { troubleOf } from '../../../src/models/failures';
+import type { ModelPart, ModelRequest } from '../../../src/models/model';
 import { baseUrlOf, connectionOf, modelIdOf } from '../../../src/editor/models/connection';
 import { Endpoint } from '../../../src/editor/models/endpoint';
 import {

@@ -3,7 +3,7 @@ import { createServer, request, type IncomingMessage, type ServerResponse } from
 import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
-import type { Model, ModelInfo, ModelRequest } from '../../../src/child/model';
+import type { Model, ModelInfo, ModelRequest } from '../../../src/models/model';
 
 type Question = { list: true } | { id: string; count: string } | { id: string; send: ModelRequest };
 

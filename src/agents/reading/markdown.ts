@@ -1,0 +1,149 @@
+import { LIMITS } from '../../contract/limits';
+import type { Field } from './fields';
+import { meaningOf, restricts, type Meaning } from './keys';
+import { isScalar, toId } from '../definition/spelling';
+import { dedent, keyOf, readBlock, restrictionIn, unreadableFile, type Block } from './yaml-block';
+
+export interface ProseLine {
+  text: string;
+  line: number;
+}
+
+export interface AgentDocument {
+  fields: Field[];
+  /** The lines outside YAML blocks and code. */
+  prose: ProseLine[];
+  /** Everything but the blocks that were read. */
+  body: string;
+}
+
+const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)/;
+const NATIVE_BLOCKS: (Meaning | undefined)[] = ['capabilities', 'delegation', 'policy'];
+const NATIVE_LINES: (Meaning | undefined)[] = ['deniedTools', 'approvals', 'allowLlmSelection'];
+const UNLIKELY_BARE: (Meaning | undefined)[] = [
+  undefined,
+  'id',
+  'instructions',
+  'parameters',
+  'enabled',
+  'permissions',
+  'group',
+  'neverRun',
+  'ignored',
+];
+
+/** Takes the native blocks out of a Markdown file: front matter, fenced `yaml` and bare. */
+export function splitDocument(text: string): AgentDocument {
+  const lines = text.replace(/^\ufeff+/, '').split(/\r\n?|\n/);
+  const fields: Field[] = [];
+  const prose: ProseLine[] = [];
+  const body: string[] = [];
+  let room: number = LIMITS.agentYamlCharacters;
+  const read = (block: Block): Field[] => {
+    if (room < 0) return [];
+    room -= block.lines.join('\n').length;
+    if (room >= 0) return readBlock(block);
+    return [
+      unreadableFile(block.line, `The file has more than ${LIMITS.agentYamlCharacters} characters of YAML`),
+    ];
+  };
+  const between = (start: number, end: number): Block => ({
+    lines: lines.slice(start, end),
+    line: start + 1,
+  });
+
+  const front = findFrontMatter(lines);
+  if (front?.end === -1)
+    fields.push(unreadableFile(front.start, 'The front matter has no closing "---" line'));
+  else if (front) fields.push(...read(between(front.start, front.end)));
+  const hasFront = fields.length > 0;
+
+  for (let index = front && front.end >= 0 ? front.end + 1 : 0; index < lines.length;) {
+    const line = lines[index] ?? '';
+    const [, fence, language = ''] = FENCE.exec(line) ?? [];
+    let end = index + 1;
+    let taken: Field[] | undefined;
+    if (fence && !line.slice(line.indexOf(fence) + fence.length).includes('`')) {
+      while (end < lines.length && !closes(lines[end] ?? '', fence)) end++;
+      const block = between(index + 1, end++);
+      if (/^(ya?ml)?$/i.test(language) && isNative(block, hasFront, language)) taken = read(block);
+      if (taken && namesAnother(taken, fields)) taken = undefined;
+    } else if (startsBareBlock(lines, index, hasFront)) {
+      end = endOfBareBlock(lines, index);
+      taken = read(between(index, end));
+    } else prose.push({ text: line, line: index + 1 });
+    if (taken) fields.push(...taken);
+    else body.push(lines.slice(index, end).join('\n'));
+    index = end;
+  }
+  return { fields, prose, body: body.join('\n').trim() };
+}
+
+function findFrontMatter(lines: string[]): { start: number; end: number } | undefined {
+  const opening = lines.findIndex((line) => line.trim() !== '' && !/^<!--.*-->$/.test(line.trim()));
+  if (!/^-{3,}(?:ya?ml)?$/.test(lines[opening]?.trim() ?? '')) return undefined;
+  const margin = lines[opening]?.indexOf('-') ?? 0;
+  const end = lines.findIndex(
+    (line, index) => index > opening && /^(-{3,}|\.{3})$/.test(line.trim()) && line.search(/\S/) <= margin,
+  );
+  const inside = lines.slice(opening + 1, end < 0 ? opening + 4 : end);
+  const hasKeys = inside.some((line) => meaningOf(keyOf(line.trim()) ?? '') ?? restrictionIn(line));
+  return hasKeys ? { start: opening + 1, end } : undefined;
+}
+
+function closes(line: string, fence: string): boolean {
+  return line.trimStart().startsWith(fence) && /^[`~]+$/.test(line.trim());
+}
+
+/** Instructions are full of other YAML, such as workflows, which also have a `name`. */
+function isNative({ lines }: Block, hasFront: boolean, language: string): boolean {
+  const meanings = dedent(lines)
+    .flatMap((line) => keyOf(line) ?? [])
+    .map(meaningOf);
+  if (meanings.some((meaning) => NATIVE_BLOCKS.includes(meaning))) return true;
+  const allKnown = meanings.every(Boolean);
+  if (meanings.some((meaning) => meaning === 'tools' || NATIVE_LINES.includes(meaning)))
+    return allKnown || !hasFront;
+  if (!allKnown || !language) return false;
+  if (meanings.includes('group')) return lines.some((line) => restrictionIn(line));
+  return meanings.includes('limitations') || (!hasFront && meanings.includes('name'));
+}
+
+/** An agent that writes agents shows examples of them. */
+function namesAnother(block: Field[], earlier: Field[]): boolean {
+  const [theirs, ours] = [block, earlier].map(
+    (fields) => fields.find((each) => each.meaning === 'name')?.value,
+  );
+  return isScalar(theirs) && isScalar(ours) && toId(String(theirs)) !== toId(String(ours));
+}
+
+function startsBareBlock(lines: string[], index: number, hasFront: boolean): boolean {
+  const line = lines[index] ?? '';
+  const key = keyOf(line);
+  if (key === undefined) return !hasFront && /^[\w-]+ *=/.test(line) && restrictionIn(line) !== undefined;
+  const meaning = meaningOf(key);
+  if (NATIVE_LINES.includes(meaning)) return true;
+  // In prose, "Tools:" or "Limitations:" heads a list of sentences. The outline reads those.
+  const isTypedAsKey = /^[a-z]/.test(key);
+  if (NATIVE_BLOCKS.includes(meaning)) {
+    const next = lines.slice(index + 1, index + 4).find((each) => each.trim() !== '') ?? '';
+    return isTypedAsKey || /: *[[{]/.test(line) || (/^\s/.test(next) && keyOf(next.trim()) !== undefined);
+  }
+  if (UNLIKELY_BARE.includes(meaning)) return false;
+  if (hasFront) return isTypedAsKey && restricts(meaning);
+  return isTypedAsKey || !restricts(meaning) || /: *\S/.test(line);
+}
+
+function endOfBareBlock(lines: string[], start: number): number {
+  const takesList = /[:：]\s*$/.test(lines[start] ?? '');
+  let end = start + 1;
+  for (let index = end; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    if (line.trim() === '') continue;
+    const goesOn =
+      /^[\s\]}]/.test(line) || (takesList && line.startsWith('- ') && !/^\s/.test(lines[end - 1] ?? ''));
+    if (!goesOn) break;
+    end = index + 1;
+  }
+  return end;
+}

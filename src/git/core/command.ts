@@ -1,0 +1,129 @@
+import type { Readable } from 'node:stream';
+import { simpleGit } from 'simple-git';
+import { ownTurn } from '../../contract/stagger';
+
+export interface GitOptions {
+  cwd?: string;
+  gitDir?: string;
+  workTree?: string;
+  indexFile?: string;
+  input?: string | Uint8Array;
+  allowExit?: number[];
+  signal?: AbortSignal;
+}
+
+export interface GitOutput {
+  bytes: Buffer;
+  exitCode: number;
+}
+
+export class GitFailure extends Error {
+  override readonly name = 'GitFailure';
+
+  constructor(
+    args: string[],
+    readonly exitCode: number | null,
+    readonly stderr: string,
+  ) {
+    const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-')) ?? '';
+    super(`git ${command} failed: ${stderr.trim() || `exit code ${exitCode}`}`);
+  }
+}
+
+/** Goes before the arguments of every internal call. */
+export const INTERNAL_FLAGS = [
+  'core.hooksPath=/dev/null', // Git for Windows understands this name too.
+  'core.fsmonitor=false', // It is a hook by another name, or a daemon for each worktree.
+  'core.splitIndex=false', // A split copy of the index would write and expire the user's shared indexes.
+  'core.ignoreStat=false', // It would mark each entry assume-unchanged.
+  'core.safecrlf=false', // It would make one file with mixed line ends fail a whole snapshot.
+  'core.logAllRefUpdates=false', // A reflog would keep unpinned objects alive.
+  'core.longpaths=true',
+  'core.quotePath=false',
+  'commit.gpgSign=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** Those of git's variables that say how it is installed and who uses it, not which repository is meant. */
+const INHERITED =
+  /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|SSH\w*|SSL_\w+|LFS_\w+|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/i;
+
+export function userEnvironment(options: GitOptions): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^GIT_/i.test(name) || INHERITED.test(name),
+  );
+  return {
+    ...Object.fromEntries(inherited),
+    ...(options.gitDir && { GIT_DIR: options.gitDir }),
+    ...(options.workTree && { GIT_WORK_TREE: options.workTree }),
+    ...(options.indexFile && { GIT_INDEX_FILE: options.indexFile }),
+    GIT_TERMINAL_PROMPT: '0',
+  };
+}
+
+export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
+  return {
+    ...userEnvironment(options),
+    GIT_AUTHOR_NAME: 'Deputy',
+    GIT_AUTHOR_EMAIL: 'deputy@localhost',
+    GIT_COMMITTER_NAME: 'Deputy',
+    GIT_COMMITTER_EMAIL: 'deputy@localhost',
+    GIT_OPTIONAL_LOCKS: '0', // Or `status` would lock and rewrite the user's index.
+    LANGUAGE: 'en',
+  };
+}
+
+/** Runs git with no hooks, no signing and Deputy's own identity. */
+export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
+  const { signal } = options;
+  await ownTurn();
+  signal?.throwIfAborted();
+  const environment = internalEnvironment(options);
+  let output: GitOutput | undefined;
+  let stderr = '';
+  let stopReading = (): void => {};
+  const onAbort = (): void => stopReading();
+
+  const git = simpleGit({
+    baseDir: options.cwd,
+    abort: signal,
+    allowConfig: ['*'],
+    allowEnvironment: Object.keys(environment),
+    // By default the output is cut off 50 ms after git exits, read or not.
+    completion: { onClose: true, onExit: false },
+    // A Buffer, because an empty string leaves git waiting for more.
+    input: () => Buffer.from(options.input ?? ''),
+    // Only here is the exit code seen: simple-git takes a silent failure for a success.
+    errors: (_error, result) => {
+      output = { bytes: Buffer.concat(result.stdOut.splice(0)), exitCode: result.exitCode };
+      stderr = Buffer.concat(result.stdErr).toString();
+      return undefined;
+    },
+  }).outputHandler((_command, out, err) => {
+    // simple-git waits 50 ms after a command from which it has seen no data.
+    out.once('end', () => out.emit('data', Buffer.alloc(0)));
+    // A filter that git started may hold the pipes open after git is stopped.
+    stopReading = () => [out, err].forEach((stream) => (stream as Readable).destroy());
+  });
+
+  signal?.addEventListener('abort', onAbort);
+  try {
+    await git.env(environment).raw([...INTERNAL_FLAGS, ...args]);
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    signal?.throwIfAborted();
+  }
+  if (output && (output.exitCode === 0 || options.allowExit?.includes(output.exitCode))) return output;
+  throw new GitFailure(args, output?.exitCode ?? null, stderr);
+}
+
+/** The fields of output that git printed with `-z`. */
+export function splitFields(output: string): string[] {
+  return output.split('\0').slice(0, -1);
+}
+
+/** Input for a command that reads with `-z`. */
+export function joinFields(fields: string[]): string {
+  return fields.map((field) => `${field}\0`).join('');
+}

@@ -1,0 +1,106 @@
+import type { Stats } from 'node:fs';
+import { chmod, lstat, readdir, realpath, rmdir, unlink } from 'node:fs/promises';
+import { basename, dirname, join, sep } from 'node:path';
+import { codeOf } from '../../contract/errors';
+import { mapInBatches } from '../core/batches';
+import type { RepoPath } from '../core/ids';
+import { pathWithin } from '../core/paths';
+
+/** For `catch`: nothing at the path is an answer, and any other failure is not. */
+export function ifAbsent(error: unknown): undefined {
+  if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+  throw error;
+}
+
+export function statIfPresent(path: string | Buffer): Promise<Stats | undefined> {
+  return lstat(path).catch(ifAbsent);
+}
+
+/** Bytes, because a name need not be UTF-8. */
+export function below(folder: string | Buffer, name: string | Buffer): Buffer {
+  return Buffer.concat([Buffer.from(folder), Buffer.from(sep), Buffer.from(name)]);
+}
+
+/** False if a link or a file stands where a folder above the path should be. */
+export async function hasOnlyFoldersAbove(root: string, path: RepoPath | Buffer): Promise<boolean> {
+  const bytes = Buffer.from(path);
+  for (let slash = bytes.indexOf('/'); slash >= 0; slash = bytes.indexOf('/', slash + 1)) {
+    if (!(await statIfPresent(below(root, bytes.subarray(0, slash))))?.isDirectory()) return false;
+  }
+  return true;
+}
+
+/** The path as the disk spells it, which differs where letter case is ignored. A last link is not followed. */
+export async function spellingOnDisk(root: string, path: RepoPath): Promise<RepoPath | undefined> {
+  const spell = async (absolute: string): Promise<string> => {
+    const stats = await statIfPresent(absolute);
+    if (stats && !stats.isSymbolicLink()) return realpath(absolute);
+    return join(await spell(dirname(absolute)), basename(absolute));
+  };
+  return pathWithin(root, await spell(join(root, path)));
+}
+
+/** Visits what is at or below a path in a fixed order, each folder after its contents. Follows no link. */
+export async function visitTree(
+  path: string | Buffer,
+  visit: (path: Buffer, stats: Stats) => void | Promise<void>,
+): Promise<void> {
+  const enter = async (paths: Buffer[]): Promise<void> => {
+    for (const [index, stats] of (await mapInBatches(paths, statIfPresent)).entries()) {
+      const each = paths[index];
+      if (!each || !stats) continue;
+      if (stats.isDirectory()) await enter(await contentsOf(each));
+      await visit(each, stats);
+    }
+  };
+  await enter([Buffer.from(path)]);
+}
+
+/**
+ * Follows no link, and opens folders that a tool made read-only. Node's own `rm` starts on every file at
+ * once, which holds up all other file work in the editor for seconds.
+ */
+export async function removeTree(path: string | Buffer): Promise<void> {
+  const stats = await statIfPresent(path);
+  if (!stats?.isDirectory()) return stats && unlink(path).catch(ifAbsent);
+  if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
+  const paths = await contentsOf(path);
+  const gone = await mapInBatches(paths, (each) =>
+    unlink(each).then(
+      () => true,
+      () => false,
+    ),
+  );
+  for (const each of paths.filter((_, index) => !gone[index])) await removeTree(each);
+  await rmdir(path).catch(ifAbsent);
+}
+
+export async function removeContents(folder: string, except: string[] = []): Promise<void> {
+  if (!(await statIfPresent(folder))?.isDirectory()) return;
+  for (const name of await readdir(folder, 'buffer')) {
+    if (!except.includes(name.toString())) await removeTree(below(folder, name));
+  }
+}
+
+/** Git neither lists nor cleans a `.git` inside a folder that it tracks. */
+export async function findGitFolders(root: string, skip: Set<string>): Promise<RepoPath[]> {
+  const found: RepoPath[] = [];
+  for (let folders = ['']; folders.length > 0;) {
+    const inner: string[] = [];
+    await mapInBatches(folders, async (folder) => {
+      for (const entry of (await readdir(join(root, folder), { withFileTypes: true }).catch(ifAbsent)) ??
+        []) {
+        const path = folder + entry.name;
+        if (entry.name === '.git') found.push(path as RepoPath);
+        else if (entry.isDirectory() && !skip.has(path)) inner.push(`${path}/`);
+      }
+    });
+    folders = inner;
+  }
+  return found.filter((path) => path !== '.git');
+}
+
+async function contentsOf(folder: string | Buffer): Promise<Buffer[]> {
+  const names = (await readdir(folder, 'buffer').catch(ifAbsent)) ?? [];
+  return names.map((name) => below(folder, name));
+}

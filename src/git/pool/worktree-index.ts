@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto';
+import { copyFile, rm, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { splitFields } from '../core/command';
+import type { CommitId, RepoPath, TreeId } from '../core/ids';
+import type { GitOptions, Repository } from '../core/repository';
+import { below } from './worktree-disk';
+
+const FLAGS = [
+  'core.sparseCheckout=false', // A child and a check see every file of the snapshot.
+  'index.sparse=false',
+  'core.untrackedCache=false',
+  'core.trustCtime=true', // A command can put a modification time back, but not this one.
+  'core.checkStat=default',
+  'submodule.recurse=false',
+].flatMap((setting) => ['-c', setting]);
+
+/**
+ * Deputy's own index of a worktree, out of a child's reach, so no mark in the worktree's index hides an edit.
+ * It always holds the commit that was checked out. Trees are written through a copy, so a killed git
+ * leaves no lock on it and `git gc` can prune nothing that it names.
+ */
+export class WorktreeIndex {
+  private readonly notUtf8 = new Map<string, Buffer>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly places: { root: string; indexFile: string; scratch: string },
+  ) {}
+
+  async checkOut(commit: CommitId, signal?: AbortSignal): Promise<void> {
+    await rm(`${this.places.indexFile}.lock`, { force: true });
+    await this.git(['read-tree', '--reset', '-u', commit], { signal });
+  }
+
+  /** Tracked files that differ from the commit. Git never enters a submodule, whose config a child could write. */
+  async modified(): Promise<RepoPath[]> {
+    const args = ['diff-files', '-z', '--name-only', '--ignore-submodules=all'];
+    if ((await this.paths(args)).length === 0) return [];
+    return this.withCopy(async (indexFile) => {
+      // A file that was only touched is listed until its contents have been compared.
+      await this.git(['update-index', '-q', '--ignore-submodules', '--refresh'], {
+        indexFile,
+        allowExit: [1],
+      });
+      return this.paths(args, indexFile);
+    });
+  }
+
+  /** Files that are neither tracked nor ignored. A nested repository is given as its `.git`. */
+  async added(): Promise<RepoPath[]> {
+    const paths = await this.paths(['ls-files', '-z', '--others', '--exclude-standard']);
+    return paths.map((path) => (path.endsWith('/') ? (`${path}.git` as RepoPath) : path));
+  }
+
+  /** Ignored or not. A folder with nothing tracked in it is given whole. */
+  async untracked(): Promise<RepoPath[]> {
+    const paths = await this.paths(['ls-files', '-z', '--others', '--directory']);
+    return paths.map((path) => path.replace(/\/$/, '') as RepoPath);
+  }
+
+  async tracked(): Promise<Set<RepoPath>> {
+    return new Set(await this.paths(['ls-files', '-z']));
+  }
+
+  async submodules(): Promise<RepoPath[]> {
+    const listing = `\0${(await this.git(['ls-files', '-z', '--stage'])).toString()}`;
+    return [...listing.matchAll(/\0(?:160000) [^\t]+\t([^\0]+)/g)].map(([, path]) => path as RepoPath);
+  }
+
+  async writeFiles(paths: RepoPath[]): Promise<void> {
+    if (paths.length > 0)
+      await this.git(['checkout-index', '-f', '-z', '--stdin'], { input: this.input(paths) });
+  }
+
+  /** The commit's tree, with `present` as they are on disk and without `absent`. */
+  writeTree(present: RepoPath[], absent: RepoPath[]): Promise<TreeId> {
+    return this.withCopy(async (indexFile) => {
+      const update = async (flags: string[], paths: RepoPath[]): Promise<void> => {
+        if (paths.length === 0) return;
+        await this.git(['update-index', ...flags, '-z', '--stdin'], { indexFile, input: this.input(paths) });
+      };
+      await update(['--force-remove'], absent);
+      await update(['--add', '--remove', '--replace'], present);
+      return (await this.git(['write-tree'], { indexFile })).toString().trim() as TreeId;
+    });
+  }
+
+  async copyTo(copy: string): Promise<void> {
+    // With a later time on the copy, git would trust entries made in the same second as an edit.
+    const written = Math.floor((await stat(this.places.indexFile)).mtimeMs / 1000);
+    await copyFile(this.places.indexFile, copy);
+    await utimes(copy, written, written);
+  }
+
+  bytesOf(path: RepoPath): Buffer {
+    return this.notUtf8.get(path) ?? Buffer.from(path);
+  }
+
+  onDisk(path: RepoPath): Buffer {
+    return below(this.places.root, this.bytesOf(path));
+  }
+
+  private async withCopy<Value>(work: (indexFile: string) => Promise<Value>): Promise<Value> {
+    const copy = join(this.places.scratch, randomUUID());
+    try {
+      await this.copyTo(copy);
+      return await work(copy);
+    } finally {
+      await rm(copy, { force: true });
+    }
+  }
+
+  /** Remembers the bytes of a name that is not UTF-8, so that it goes back to git and the disk intact. */
+  private async paths(args: string[], indexFile = this.places.indexFile): Promise<RepoPath[]> {
+    const listing = await this.git(args, { indexFile });
+    const paths = splitFields(listing.toString());
+    let exact: string[] | undefined;
+    for (const [position, path] of paths.entries()) {
+      if (!path.includes('\ufffd')) continue;
+      exact ??= splitFields(listing.toString('latin1'));
+      const bytes = Buffer.from(exact[position]?.replace(/\/$/, '') ?? '', 'latin1');
+      this.notUtf8.set(path.replace(/\/$/, ''), bytes);
+    }
+    return paths as RepoPath[];
+  }
+
+  private input(paths: RepoPath[]): Buffer {
+    return Buffer.concat(paths.flatMap((path) => [this.bytesOf(path), Buffer.alloc(1)]));
+  }
+
+  /** Names git's directory outright: a child can rewrite the worktree's `.git` pointer. */
+  private async git(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const { root: workTree, indexFile } = this.places;
+    const place = { gitDir: this.repository.gitDir, workTree, indexFile };
+    return (await this.repository.gitBytes([...FLAGS, ...args], { ...place, ...options })).bytes;
+  }
+}

@@ -1,0 +1,163 @@
+import PQueue from 'p-queue';
+import { DeputyError } from '../../contract/errors';
+import { Emitter } from '../../contract/events';
+import { LIMITS } from '../../contract/limits';
+import { Verifier } from '../../verify/verifier';
+import type { CheckProgress } from '../../verify/verifier';
+import { requireConsent } from './check-consent';
+import type { Context } from '../parts/parts';
+import type { StoredVerification } from '../state/events';
+import { newId } from '../state/names';
+import { holdsScope } from '../state/record';
+import type { TaskRecord } from '../state/record';
+import { chooseTasks, select } from './selection';
+import { standingOf } from './standing';
+import { setKey } from '../state/state';
+
+/** A project's checks already use several cores. */
+const RUNS_AT_ONCE = 2;
+
+export interface VerifyOptions {
+  /** A person is there to answer a card. Otherwise what needs a click is refused. */
+  interactive?: boolean;
+  /** Runs the checks even though the verdict is current. */
+  again?: boolean;
+  /** The user chose one run outside the sandbox. */
+  unsandboxed?: boolean;
+}
+
+/** A verification under way. */
+export interface CheckRun {
+  tasks: string[];
+  phase: string;
+  checks: { command: string; output: string; exitCode?: number | null }[];
+}
+
+function advance(run: CheckRun, progress: CheckProgress): CheckRun {
+  if (progress.kind === 'phase') return { ...run, phase: progress.phase };
+  const others = run.checks.filter((check) => check.command !== progress.command);
+  if (progress.kind === 'started')
+    return { ...run, checks: [...others, { command: progress.command, output: '' }] };
+  const checks = run.checks.map((check) => {
+    if (check.command !== progress.command) return check;
+    if (progress.kind === 'ended') return { ...check, exitCode: progress.exitCode };
+    return { ...check, output: (check.output + progress.text).slice(-LIMITS.commandOutputCharacters) };
+  });
+  return { ...run, checks };
+}
+
+/** The window that a verification's worktree was lent to. */
+export function windowOfVerifier(owner: string): string {
+  return owner.split('-')[1] ?? '';
+}
+
+interface Flight {
+  run: CheckRun;
+  stop: AbortController;
+  done: Promise<unknown>;
+}
+
+/** Runs the user's checks on chosen results, and records the verdicts. */
+export class Checks {
+  private readonly changed = new Emitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly flights = new Map<string, Flight>();
+  private readonly queue = new PQueue({ concurrency: RUNS_AT_ONCE });
+
+  constructor(
+    private readonly context: Context,
+    private readonly closed: AbortSignal,
+  ) {}
+
+  runs(): CheckRun[] {
+    return [...this.flights.values()].map((flight) => flight.run);
+  }
+
+  /** Stops every verification that one of these tasks is part of. */
+  async stop(ids?: string[]): Promise<void> {
+    const flights = [...this.flights.values()].filter(
+      ({ run }) => !ids || run.tasks.some((id) => ids.includes(id)),
+    );
+    for (const flight of flights) flight.stop.abort();
+    await Promise.all(flights.map((flight) => flight.done));
+  }
+
+  async verify(ids: unknown, options: VerifyOptions = {}): Promise<StoredVerification> {
+    const tasks = (await chooseTasks(this.context, ids)).map((task) => task.id);
+    const key = setKey(tasks);
+    // The run that is under way usually gives the verdict that this call would.
+    while (this.flights.has(key)) await this.flights.get(key)?.done;
+
+    const stop = new AbortController();
+    const flight: Flight = {
+      run: { tasks, phase: 'Reading your files', checks: [] },
+      stop,
+      done: Promise.resolve(),
+    };
+    const signal = AbortSignal.any([stop.signal, this.closed]);
+    const report = (progress: CheckProgress): void => {
+      flight.run = advance(flight.run, progress);
+      this.changed.fire();
+    };
+    const verdict = this.reach(tasks, options, signal, report)
+      .catch((error: unknown) => {
+        throw signal.aborted ? new DeputyError('not-verified', 'The checks were stopped.') : error;
+      })
+      .finally(() => {
+        this.flights.delete(key);
+        this.changed.fire();
+      });
+    flight.done = verdict.catch(() => undefined);
+    this.flights.set(key, flight);
+    this.changed.fire();
+    return verdict;
+  }
+
+  /** Checks execute what a child wrote, so they start by themselves only in a sandbox. */
+  async verifyUnasked(task: TaskRecord): Promise<void> {
+    const { verify } = this.context.settings();
+    const due = task.origin === 'user' && task.progress.status === 'completed' && holdsScope(task);
+    if (!due || !verify.automatic || verify.commands.length === 0) return;
+    if ((await this.context.shell.sandbox()).active) await this.verify([task.id]);
+  }
+
+  private async reach(
+    ids: string[],
+    options: VerifyOptions,
+    signal: AbortSignal,
+    onProgress: (progress: CheckProgress) => void,
+  ): Promise<StoredVerification> {
+    const { repository, shell, provisioner, worktrees, presence, ledger } = this.context;
+    const settings = this.context.settings();
+    const selection = await select(this.context, ids);
+    const { standing, verification: known } = await standingOf(this.context, selection);
+    const reusable = !options.again && !options.unsandboxed && known?.result !== 'setup-failed';
+    if (standing === 'current' && reusable) return known;
+
+    await requireConsent(this.context, selection, settings, options, signal);
+    await presence.announce();
+    const verifier = new Verifier({ repository, pool: worktrees.pool('verify'), shell, provisioner });
+    onProgress({ kind: 'phase', phase: 'Waiting for other checks to finish' });
+    const verdict = await this.queue.add(() => {
+      signal.throwIfAborted();
+      onProgress({ kind: 'phase', phase: 'Preparing a worktree' });
+      const { snapshot, results, candidate } = selection;
+      const commands = { checks: settings.verify.commands, setup: settings.worktree.setup };
+      const owner = `verify-${presence.window}-${newId()}`;
+      const { unsandboxed } = options;
+      return verifier.run({
+        owner,
+        snapshot,
+        results,
+        candidate,
+        ...commands,
+        unsandboxed,
+        signal,
+        onProgress,
+      });
+    });
+    const verification = { ...verdict, at: Date.now() };
+    await ledger.commit([{ type: 'verified', verification }]);
+    return verification;
+  }
+}

@@ -1,0 +1,57 @@
+import { realpath } from 'node:fs/promises';
+import { changesBetween } from '../../git/core/changes';
+import type { FileChange } from '../../git/core/changes';
+import type { RepoPath } from '../../git/core/ids';
+import { foldCase, pathWithin } from '../../git/core/paths';
+import { flagSensitive } from '../../verify/sensitive';
+import type { Flag } from '../../verify/sensitive';
+import type { Context } from '../parts/parts';
+import type { TaskRecord } from '../state/record';
+import type { Selection } from './selection';
+import { standingOf } from './standing';
+import type { Standing } from './standing';
+
+/** All that decides whether some tasks may merge now. Paths are relative to the repository's root. */
+export type MergePreview = Standing & {
+  /** Predecessors first. */
+  tasks: TaskRecord[];
+  files: FileChange[];
+  flagged: Flag[];
+  obstacle?: { kind: 'conflict' | 'out-of-scope'; id: string; files: RepoPath[] };
+  unsaved: RepoPath[];
+  /** Present when the user has moved to another branch. A detached HEAD has no name. */
+  branch?: { delegatedOn?: string; now?: string };
+  /** Tasks that need a second agent's approval and lack it. */
+  unvalidated: string[];
+};
+
+export async function unsavedAmong(context: Context, files: { path: RepoPath }[]): Promise<RepoPath[]> {
+  const open = await Promise.all(
+    context.shared.services.unsavedFiles().map((file) => realpath(file).catch(() => file)),
+  );
+  const unsaved = new Set(open.map((file) => foldCase(pathWithin(context.repository.root, file) ?? '')));
+  return files.map((file) => file.path).filter((path) => unsaved.has(foldCase(path)));
+}
+
+export async function previewOf(context: Context, selection: Selection): Promise<MergePreview> {
+  const { tasks, snapshot, candidate } = selection;
+  const [standing, files] = await Promise.all([
+    standingOf(context, selection),
+    candidate.kind === 'ready'
+      ? changesBetween(context.repository, snapshot.tree, candidate.tree)
+      : tasks.flatMap((task) => task.result?.changes ?? []),
+  ]);
+  const moved = tasks.find((task) => task.snapshot.branch !== snapshot.branch);
+  return {
+    ...standing,
+    tasks,
+    files,
+    flagged: flagSensitive(files.map((file) => file.path)),
+    obstacle: candidate.kind === 'ready' ? undefined : candidate,
+    unsaved: await unsavedAmong(context, files),
+    branch: moved && { delegatedOn: moved.snapshot.branch, now: snapshot.branch },
+    unvalidated: tasks
+      .filter((task) => task.validation && task.validation.state !== 'approved')
+      .map(({ id }) => id),
+  };
+}

@@ -1,0 +1,132 @@
+import PQueue from 'p-queue';
+import { DeputyError, parseRequest } from '../../contract/errors';
+import { prepareLanding } from '../../git/landing/landing';
+import { prepareUndo } from '../../git/landing/undo';
+import { makeCommits, planCommits } from '../../git/landing/user-commit';
+import type { Context } from '../parts/parts';
+import type { LandingClaim, MergeRecord } from '../state/events';
+import { listFiles, mergeOptionsSchema, passGate } from './refusals';
+import type { MergeOptions } from './refusals';
+import { land, settleLanding } from './land';
+import { previewOf } from './merge-preview';
+import { newId } from '../state/names';
+import { samePlace } from '../state/record';
+import { select } from './selection';
+
+export type { MergeOptions } from './refusals';
+
+export interface MergeResult {
+  /** Relative to the workspace folder. */
+  files: string[];
+  commits: string[];
+  warnings: string[];
+}
+
+/** The only code that changes the user's files. */
+export class Merges {
+  private readonly queue = new PQueue({ concurrency: 1 });
+
+  constructor(private readonly context: Context) {}
+
+  /** The merge that Undo would reverse. */
+  last(): MergeRecord | undefined {
+    const { ledger, place } = this.context;
+    return ledger.state.merges.findLast((merge) => samePlace(merge.place, place));
+  }
+
+  /** `justVerified` says that the results were read from their worktrees a moment ago. */
+  async merge(ids: unknown, options: unknown = {}, justVerified = false): Promise<MergeResult> {
+    const parsed = parseRequest(mergeOptionsSchema, options, 'The options');
+    return this.inTurn(() => this.mergeNow(ids, parsed, justVerified));
+  }
+
+  undo(): Promise<MergeResult> {
+    return this.inTurn(() => this.undoNow());
+  }
+
+  recover(): Promise<void> {
+    return this.inTurn(async () => undefined);
+  }
+
+  idle(): Promise<void> {
+    return this.queue.onIdle();
+  }
+
+  private inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.queue.add(async () => {
+      await this.settleAbandoned();
+      return work();
+    });
+  }
+
+  private async settleAbandoned(): Promise<void> {
+    const { ledger, presence, place } = this.context;
+    ledger.refresh();
+    const found = ledger.state.landings.get(place.checkout);
+    // Nothing else runs in this turn, so a claim of this window's is one whose end could not be written.
+    if (!found || (found.window !== presence.window && (await presence.isAlive(found.window)))) return;
+    await presence.announce();
+    const claim = { ...found, window: presence.window };
+    const current = (): LandingClaim | undefined => ledger.state.landings.get(place.checkout);
+    ledger.note(() => (current() === found ? [{ type: 'landing-started', claim }] : []));
+    if (current()?.window !== presence.window) return;
+    const landed = (await settleLanding(this.context, claim)) === 'landed';
+    const fate = landed ? 'has been completed' : 'has been rolled back, so your files are as they were';
+    this.context.warn(`${claim.undoes ? 'An undo' : 'A merge'} was cut short, and ${fate}.`);
+  }
+
+  private async mergeNow(ids: unknown, options: MergeOptions, justVerified: boolean): Promise<MergeResult> {
+    const { context } = this;
+    const { repository, place } = context;
+    const landedBefore = context.ledger.state.landed;
+    const selection = await select(context, ids, justVerified);
+    const { tasks, snapshot, candidate } = selection;
+    const preview = await previewOf(context, selection);
+    const despite = passGate(place.prefix, preview, options);
+    if (candidate.kind !== 'ready') throw new Error('The gate passed results that cannot land.');
+
+    const messageFor = (id: string): string => context.ledger.get(id).request.description;
+    const steps = candidate.steps.filter(({ from, to }) => from !== to);
+    const commits = steps.map(({ id, from, to }) => ({ message: messageFor(id), from, to }));
+    const plan = options.commit ? await planCommits(repository, commits) : undefined;
+
+    const id = newId();
+    const landing = await prepareLanding(repository, { id, from: snapshot.tree, to: candidate.tree });
+    const { files } = listFiles(place.prefix, candidate.files);
+    const since = listFiles(place.prefix, preview.changedSince);
+    const audit: LandingClaim['audit'] = {
+      files,
+      verdict: preview.verification?.result,
+      standing: preview.standing,
+      changed_since_verdict: since.files,
+      commit: options.commit === true,
+      override: despite.length > 0 ? { reason: options.override ?? '', despite } : undefined,
+    };
+    const intent = { id, tasks: tasks.map((task) => task.id), landing, audit };
+    await land(context, intent, { landedBefore, tasks });
+
+    const made = plan && (await makeCommits(repository, plan));
+    const hooked = listFiles(place.prefix, made?.changedByHooks ?? []).text;
+    const warnings = [
+      since.text && `Not covered by the checks, since they changed afterwards: ${since.text}.`,
+      made?.problem,
+      hooked && `A hook changed ${hooked}, and that change is not verified.`,
+    ].flatMap((warning) => warning || []);
+    return { files, commits: made?.commits ?? [], warnings };
+  }
+
+  private async undoNow(): Promise<MergeResult> {
+    const { context } = this;
+    if (!this.last()) await context.ledger.loadHistory();
+    const merge = this.last();
+    if (!merge) throw new DeputyError('invalid-request', 'There is no merge to undo.');
+    const landedBefore = context.ledger.state.landed;
+    const id = newId();
+    const landing = await prepareUndo(context.repository, id, merge.landing);
+    const paths = landing.files.map((file) => file.path);
+    const { files } = listFiles(context.place.prefix, paths);
+    const intent = { id, tasks: merge.tasks, landing, undoes: merge.id, audit: { files } };
+    await land(context, intent, { landedBefore, tasks: [] });
+    return { files, commits: [], warnings: [] };
+  }
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { DeputyError, parseRequest } from '../../contract/errors';
+import type { Snapshot } from '../../git/snapshots/snapshot';
+import { buildCandidate } from '../../verify/candidate';
+import type { Candidate, ScopedResult } from '../../verify/candidate';
+import { scopeOf } from '../state/claims';
+import type { Context } from '../parts/parts';
+import { requireNotBehind } from '../start/follow-up';
+import { latest, withPredecessors } from '../state/lineage';
+import { hasChanges, hasEnded, holdsScope, samePlace } from '../state/record';
+import type { TaskRecord } from '../state/record';
+import { resultOf } from '../start/starting-point';
+
+const idsSchema = z.array(z.string()).min(1, 'Name at least one task');
+
+/** Results that would land together, and what they would make of the user's files as they are now. */
+export interface Selection {
+  /** Predecessors first. */
+  tasks: TaskRecord[];
+  results: ScopedResult[];
+  snapshot: Snapshot;
+  candidate: Candidate;
+}
+
+export function namesOf(tasks: TaskRecord[]): string {
+  return tasks.map((task) => task.name).join(', ');
+}
+
+function requireChoosable(context: Context, task: TaskRecord): void {
+  const refuse = (why: string): never => {
+    throw new DeputyError('invalid-request', `${task.name} ${why}`, { tasks: [task.id] });
+  };
+  if (!samePlace(task.place, context.place)) refuse('belongs to another folder. Take one folder at a time.');
+  if (task.disposition === 'merged') refuse('is already merged.');
+  if (task.disposition === 'discarded') refuse('was discarded. Restore it first.');
+  if (task.disposition === 'superseded') {
+    refuse(`was continued as ${latest(context.ledger, task.id)?.name}. Choose that instead.`);
+  }
+}
+
+function requireReady(context: Context, task: TaskRecord): void {
+  const tasks = [task.id];
+  if (!hasEnded(task)) {
+    throw new DeputyError('in-use', `${task.name} has not finished. Wait for it, or stop it.`, { tasks });
+  }
+  if (task.disposition === 'discarded' && hasChanges(task)) {
+    const message = `This builds on ${task.name}, which was discarded. Restore that, or discard this too.`;
+    throw new DeputyError('conflict', message, { tasks });
+  }
+  requireNotBehind(context, task);
+}
+
+/** The named tasks that have changes, with the predecessors that they bring along. */
+export async function chooseTasks(context: Context, ids: unknown): Promise<TaskRecord[]> {
+  const { ledger } = context;
+  const named = await Promise.all(
+    parseRequest(idsSchema, ids, 'The list of tasks').map((id) => ledger.resolve(id)),
+  );
+  for (const task of named) requireChoosable(context, task);
+  const chain = withPredecessors(
+    ledger,
+    named.map((task) => task.id),
+  );
+  for (const task of chain) requireReady(context, task);
+  return requireChanges(chain, named);
+}
+
+function requireChanges(tasks: TaskRecord[], named: TaskRecord[]): TaskRecord[] {
+  const changing = tasks.filter(holdsScope);
+  if (changing.length > 0) return changing;
+  throw new DeputyError(
+    'invalid-request',
+    `${namesOf(named)} changed no file, so there is nothing to verify or merge.`,
+  );
+}
+
+/** `asCaptured` skips looking for edits made by hand, for a caller that has just looked. */
+export async function select(context: Context, ids: unknown, asCaptured = false): Promise<Selection> {
+  const { ledger, repository, worktrees } = context;
+  const chosen = await chooseTasks(context, ids);
+  const [snapshot, ...current] = await Promise.all([
+    context.snapshots.take(),
+    ...chosen.map((task) => (asCaptured ? task : worktrees.recapture(task.id))),
+  ]);
+  const tasks = requireChanges(current, chosen);
+  const results = tasks.map((task) => {
+    const earlier = withPredecessors(ledger, task.after).filter(holdsScope);
+    return { ...resultOf(task), scope: scopeOf(task), after: earlier.map((each) => each.id) };
+  });
+  const strayed = tasks.find((task) => task.result?.outOfScope.length);
+  const candidate: Candidate = strayed?.result
+    ? { kind: 'out-of-scope', id: strayed.id, files: strayed.result.outOfScope }
+    : await buildCandidate(repository, snapshot.tree, results);
+  return { tasks, results, snapshot, candidate };
+}

@@ -1,0 +1,172 @@
+import { DeputyError, messageOf } from '../../contract/errors';
+import type { Settings } from '../../contract/settings';
+import { changesBetween } from '../../git/core/changes';
+import type { CommitId } from '../../git/core/ids';
+import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
+import { pin, unpin } from '../../git/core/refs';
+import type { Repository } from '../../git/core/repository';
+import { TaskWorkspace } from '../../workspace/task-workspace';
+import type { Capture } from '../../workspace/task-workspace';
+import { scopeOf } from '../state/claims';
+import type { JournalEvent } from '../state/events';
+import type { Ledger } from '../state/ledger';
+import { hasChanges, hasEnded, isMergeable } from '../state/record';
+import type { TaskRecord } from '../state/record';
+
+type PoolKind = 'child' | 'verify';
+
+/** Lends worktrees to tasks, reads results out of them, and takes them back. */
+export class Worktrees {
+  private readonly pools = new Map<string, WorktreePool>();
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly ledger: Ledger,
+    private readonly settings: () => Settings,
+  ) {}
+
+  root(): string {
+    return this.settings().worktree.root || defaultWorktreeRoot();
+  }
+
+  pool(kind: PoolKind, root: string = this.root()): WorktreePool {
+    const key = `${kind} ${root}`;
+    const pool = this.pools.get(key) ?? new WorktreePool(this.repository, { root, kind });
+    this.pools.set(key, pool);
+    return pool;
+  }
+
+  workspaceOf(task: TaskRecord): TaskWorkspace {
+    return new TaskWorkspace({
+      repository: this.repository,
+      pool: this.pool('child', task.lease.root),
+      owner: task.lease.owner,
+      base: task.base ?? task.snapshot.commit,
+      start: task.result?.commit,
+      scope: scopeOf(task),
+    });
+  }
+
+  async has(task: TaskRecord): Promise<boolean> {
+    return (await this.pool('child', task.lease.root).find(task.lease.owner)) !== undefined;
+  }
+
+  async pinned(task: TaskRecord, result: Capture): Promise<JournalEvent> {
+    if (result.changes.length > 0) await pin(this.repository, { [`tasks/${task.id}/result`]: result.commit });
+    return { type: 'result-captured', id: task.id, result };
+  }
+
+  /** Brings a finished task's result up to what is in its worktree, such as edits made by hand. */
+  recapture(id: string, options: { setStraysAside?: boolean } = {}): Promise<TaskRecord> {
+    return this.inTurn(this.ledger.get(id), async () => {
+      const task = this.ledger.get(id);
+      const result = await this.read(task, options.setStraysAside);
+      if (result && (task.uncaptured !== undefined || !(await this.isSame(task.result, result)))) {
+        await this.ledger.commit([await this.pinned(task, result)]);
+      }
+      return this.ledger.get(id);
+    });
+  }
+
+  /** The result of a task whose window died, possibly in the middle of a command. */
+  async salvage(task: TaskRecord): Promise<Capture> {
+    return (await this.read(task, true)) ?? this.workspaceOf(task).capture();
+  }
+
+  /** Gives the folder in which a person can work on an open result. */
+  visit(id: string): Promise<string> {
+    return this.inTurn(this.ledger.get(id), async () => {
+      const task = this.ledger.get(id);
+      const path = task.worktree && !hasEnded(task) ? task.worktree : await this.reopen(task);
+      await this.ledger.commit([{ type: 'worktree-opened', id, path, visited: true }]);
+      return path;
+    });
+  }
+
+  /** Returns why the worktree was kept, if it was. `current` says that its result was read a moment ago. */
+  release(id: string, options: { current?: boolean; visited?: boolean } = {}): Promise<string | undefined> {
+    return this.inTurn(this.ledger.get(id), async () => {
+      const task = this.ledger.get(id);
+      if (this.isLeased(task)) return `${task.name} is still open`;
+      if (task.visited && !options.visited) return `${task.name}'s worktree was opened by hand`;
+      try {
+        if (!options.current) await this.pinLateEdits(task);
+      } catch (error) {
+        return `it could not be inspected: ${messageOf(error)}`;
+      }
+      if (this.isLeased(task)) return `${task.name} was reopened`;
+      await this.pool('child', task.lease.root).release(task.lease.owner);
+      if (task.worktree) this.ledger.note([{ type: 'worktree-released', id }]);
+      return undefined;
+    });
+  }
+
+  /** A snapshot holds untracked files, so it is kept no longer than something needs it. */
+  async unpinUnused(task: TaskRecord): Promise<void> {
+    if (!hasChanges(task)) await unpin(this.repository, [`tasks/${task.id}/base`]);
+  }
+
+  /** Resolves when nothing is being read from the task's worktree or done to it. */
+  async quiet(task: TaskRecord): Promise<void> {
+    await this.turns.get(task.lease.owner);
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.turns.values());
+    await Promise.all([...this.pools.values()].map((pool) => pool.idle()));
+  }
+
+  private async reopen(task: TaskRecord): Promise<string> {
+    if (isMergeable(task)) return (await this.workspaceOf(task).worktree()).folder;
+    const why = hasEnded(task) ? 'has no open changes, so it has no worktree' : 'has no worktree yet';
+    throw new DeputyError('invalid-request', `${task.name} ${why}.`);
+  }
+
+  private isLeased(task: TaskRecord): boolean {
+    this.ledger.refresh();
+    return this.ledger.unsettled().some((other) => other.lease.owner === task.lease.owner);
+  }
+
+  private async read(task: TaskRecord, setStraysAside = false): Promise<Capture | undefined> {
+    if (task.scope.length === 0 || !task.base) return undefined;
+    const workspace = this.workspaceOf(task);
+    if (!(await this.has(task))) {
+      // Whatever could not be read went with the worktree.
+      if (task.uncaptured === undefined && !task.result?.outOfScope.length) return undefined;
+      return workspace.capture();
+    }
+    if (setStraysAside) await workspace.afterCommand();
+    return workspace.capture({ full: true });
+  }
+
+  private async pinLateEdits(task: TaskRecord): Promise<void> {
+    const result = await this.read(task, true);
+    if (!result || (await this.sameFiles(task.result?.commit ?? task.base, result.commit))) return;
+    if (task.disposition === 'discarded') return this.ledger.commit([await this.pinned(task, result)]);
+    const name = `tasks/${task.id}/late-edits`;
+    await pin(this.repository, { [name]: result.commit });
+    const text = `Its worktree was edited after it ended. Those edits are in refs/deputy/${name}.`;
+    await this.ledger.commit([{ type: 'task-noticed', id: task.id, text }]);
+  }
+
+  private async isSame(before: Capture | undefined, now: Capture): Promise<boolean> {
+    return (
+      before?.outOfScope.join('\0') === now.outOfScope.join('\0') && this.sameFiles(before.commit, now.commit)
+    );
+  }
+
+  private async sameFiles(before: CommitId | undefined, now: CommitId): Promise<boolean> {
+    if (before === undefined || before === now) return before === now;
+    return (await changesBetween(this.repository, before, now)).length === 0;
+  }
+
+  private inTurn<Value>({ lease: { owner } }: TaskRecord, work: () => Promise<Value>): Promise<Value> {
+    const result = (this.turns.get(owner) ?? Promise.resolve()).then(work);
+    const turn = result
+      .catch(() => undefined)
+      .finally(() => this.turns.get(owner) === turn && this.turns.delete(owner));
+    this.turns.set(owner, turn);
+    return result;
+  }
+}

@@ -1,0 +1,85 @@
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../contract/errors';
+import type { Activity, Usage } from '../../contract/transcript';
+import type { Capture } from '../../workspace/task-workspace';
+import type { Context } from '../parts/parts';
+import type { JournalEvent } from '../state/events';
+import { isSettled } from '../state/record';
+import type { Ending, TaskRecord } from '../state/record';
+
+const RETRY_MS = 1_000;
+
+export interface Finish {
+  ending: Ending;
+  usage: Usage;
+  activity: Activity;
+  /** Reads an editing task's changes. */
+  capture?: () => Promise<Capture>;
+  /** Gives up on a journal that cannot be written. Recovery then ends the task. */
+  closing: AbortSignal;
+}
+
+async function resultEvent(
+  context: Context,
+  task: TaskRecord,
+  capture: () => Promise<Capture>,
+): Promise<JournalEvent> {
+  try {
+    return await context.worktrees.pinned(task, await capture());
+  } catch (error) {
+    return { type: 'capture-failed', id: task.id, reason: messageOf(error) };
+  }
+}
+
+/** Status comes from the diff, whatever the child claims. */
+function corrected(ending: Ending, result: JournalEvent | undefined): Ending {
+  if (result?.type === 'capture-failed') {
+    const error = `Its changes could not be read, and its worktree is kept: ${result.reason}`;
+    if (ending.status === 'completed' || ending.status === 'partial') {
+      return { ...ending, status: 'failed', cause: 'workspace', error };
+    }
+    return { ...ending, error: [ending.error, error].filter(Boolean).join('\n') };
+  }
+  const idle = result?.type === 'result-captured' && result.result.changes.length === 0;
+  if (!idle || ending.status !== 'completed') return ending;
+  return {
+    ...ending,
+    status: 'partial',
+    cause: 'no-changes',
+    error: 'It reported success, but changed no file.',
+  };
+}
+
+/** A full disk delays an ending and does not lose it. */
+async function persist(
+  context: Context,
+  id: string,
+  events: JournalEvent[],
+  closing: AbortSignal,
+): Promise<void> {
+  for (let tries = 0; ; tries += 1) {
+    try {
+      return await context.ledger.commit(events);
+    } catch (error) {
+      if (closing.aborted) throw error;
+      if (tries === 0) context.warn(messageOf(error), id);
+      await setTimeout(RETRY_MS, undefined, { signal: closing }).catch(() => undefined);
+    }
+  }
+}
+
+/** Pins a task's result, then publishes its ending, then gives back what it no longer needs. */
+export async function finish(context: Context, id: string, how: Finish): Promise<void> {
+  const { ledger, worktrees } = context;
+  const { usage, activity, capture, closing } = how;
+  const result = capture && (await resultEvent(context, ledger.get(id), capture));
+  const ending = corrected(how.ending, result);
+  const finished: JournalEvent = { type: 'task-finished', id, at: Date.now(), ending, usage, activity };
+  await persist(context, id, result ? [result, finished] : [finished], closing);
+
+  const task = ledger.get(id);
+  if (isSettled(task)) {
+    context.inBackground(worktrees.release(id, { current: true }).then(() => worktrees.unpinUnused(task)));
+  }
+  await context.audit.delegation(task);
+}

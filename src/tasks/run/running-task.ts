@@ -1,0 +1,78 @@
+import type { TaskRequest } from '../../contract/task';
+import type { Activity, Usage } from '../../contract/transcript';
+import { treeOf } from '../../git/snapshots/fold';
+import type { Snapshot } from '../../git/snapshots/snapshot';
+import type { TaskWorkspace } from '../../workspace/task-workspace';
+import type { Provenance } from '../start/admission';
+import type { Context } from '../parts/parts';
+import { Permissions } from './permissions';
+import { noActivity, noUsage } from '../state/record';
+import type { TaskRecord } from '../state/record';
+import { Waits } from './waits';
+import { WorkClock } from './work-clock';
+
+/** Starts a task and resolves once it has ended. The signal stops it. */
+export type RunToEnd = (
+  request: TaskRequest,
+  provenance: Provenance,
+  signal: AbortSignal,
+) => Promise<TaskRecord>;
+
+/** What every agent that takes a turn at one task shares. */
+export class RunningTask {
+  readonly clock = new WorkClock();
+  readonly waits: Waits;
+  readonly permissions: Permissions;
+  usage: Usage = noUsage();
+  activity: Activity = noActivity();
+
+  constructor(
+    readonly context: Context,
+    readonly id: string,
+    readonly signal: AbortSignal,
+    private readonly runToEnd: RunToEnd,
+  ) {
+    this.waits = new Waits(context, id, this.clock);
+    this.permissions = new Permissions(context, id, (question) => this.waits.whileAsking(question));
+  }
+
+  get record(): TaskRecord {
+    return this.context.ledger.get(this.id);
+  }
+
+  tell(text: string, level?: 'info' | 'warning'): void {
+    const { context, id } = this;
+    context.mention({ type: 'task-noticed', id, text });
+    context.conversations.add(id, { kind: 'notice', text });
+    if (level) context.notices.fire({ level, text: `${this.record.name}: ${text}`, task: id });
+  }
+
+  addActivity({ read, searched, ran, fetched }: Activity): void {
+    const before = this.activity;
+    this.activity = {
+      read: [...new Set([...before.read, ...read])],
+      searched: [...new Set([...before.searched, ...searched])],
+      ran: [...before.ran, ...ran],
+      fetched: [...new Set([...before.fetched, ...fetched])],
+    };
+  }
+
+  /** Runs a read-only task on this one's files as they are now. */
+  consult(
+    request: TaskRequest,
+    provenance: Provenance,
+    { workspace, signal }: { workspace: TaskWorkspace; signal: AbortSignal },
+  ): Promise<TaskRecord> {
+    return this.clock.excluding(async () => {
+      const parent = this.record;
+      const snapshot = await this.filesNow(workspace);
+      return this.runToEnd(request, { ...provenance, parent, snapshot }, signal);
+    });
+  }
+
+  private async filesNow(workspace: TaskWorkspace): Promise<Snapshot> {
+    const { snapshot, base = snapshot.commit, scope } = this.record;
+    const commit = scope.length > 0 ? (await workspace.capture()).commit : base;
+    return { ...snapshot, commit, tree: await treeOf(this.context.repository, commit) };
+  }
+}

@@ -1,0 +1,100 @@
+import { setMaxListeners } from 'node:events';
+import { DeputyError } from '../../contract/errors';
+import { admit } from '../start/admission';
+import type { Provenance } from '../start/admission';
+import type { Context } from '../parts/parts';
+import { hasEnded, samePlace } from '../state/record';
+import type { TaskRecord } from '../state/record';
+import type { RunToEnd } from './running-task';
+import { TaskRun } from './task-run';
+import { until } from '../state/until';
+
+/** How long a stop waits for another window to act on it. */
+const FOREIGN_STOP_SECONDS = 10;
+
+/** The tasks that this window runs. */
+export class Runs {
+  private readonly runs = new Map<string, TaskRun>();
+  private readonly admissions = new Set<Promise<unknown>>();
+  private readonly closing = new AbortController();
+
+  constructor(private readonly context: Context) {
+    setMaxListeners(0, this.closing.signal);
+    context.ledger.onDidApply((event) => {
+      if (event.type === 'task-stop-requested') this.runs.get(event.id)?.stop();
+    });
+  }
+
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  has(id: string): boolean {
+    return this.runs.has(id);
+  }
+
+  /** Resolves once the task would survive a power cut. Its work has begun by then. */
+  async start(request: unknown, provenance: Provenance): Promise<TaskRecord> {
+    if (this.closed.aborted) throw new DeputyError('in-use', 'The window is closing, so nothing new starts.');
+    const admission = this.launch(request, provenance);
+    this.admissions.add(admission);
+    const id = await admission.finally(() => this.admissions.delete(admission));
+    await this.context.ledger.flush();
+    return this.context.ledger.get(id);
+  }
+
+  async cancel(idOrName: string): Promise<TaskRecord> {
+    const { ledger } = this.context;
+    const { id } = await ledger.resolve(idOrName);
+    const run = this.runs.get(id);
+    if (run) {
+      run.stop();
+      await run.done;
+    } else if (!hasEnded(ledger.get(id))) {
+      ledger.note([{ type: 'task-stop-requested', id }]);
+      await until(ledger, () => hasEnded(ledger.get(id)), { timeoutSeconds: FOREIGN_STOP_SECONDS });
+    }
+    return ledger.get(id);
+  }
+
+  async stopAll(): Promise<void> {
+    const { ledger, place } = this.context;
+    await Promise.allSettled(this.admissions);
+    const unfinished = ledger.unsettled().filter((task) => !hasEnded(task) && samePlace(task.place, place));
+    // All are told before any ends, so that none takes a freed slot.
+    for (const { id } of unfinished) this.runs.get(id)?.stop();
+    await Promise.all(unfinished.map(({ id }) => this.cancel(id)));
+  }
+
+  /** Resolves once those of the tasks that have ended here are also logged. */
+  async woundUp(ids: string[]): Promise<void> {
+    const ended = ids.filter((id) => hasEnded(this.context.ledger.get(id)));
+    await Promise.allSettled(ended.flatMap((id) => this.runs.get(id)?.done ?? []));
+  }
+
+  async dispose(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled(this.admissions);
+    await Promise.allSettled([...this.runs.values()].map((run) => run.done));
+  }
+
+  private async launch(request: unknown, provenance: Provenance): Promise<string> {
+    const admitted = await admit(this.context, request, provenance);
+    const { id } = admitted.task;
+    const run = new TaskRun(this.context, admitted, provenance, this.runToEnd, this.closed);
+    this.runs.set(id, run);
+    this.context.inBackground(run.done.finally(() => this.runs.delete(id)));
+    return id;
+  }
+
+  private readonly runToEnd: RunToEnd = async (request, provenance, signal) => {
+    const { id } = await this.start(request, provenance);
+    const run = this.runs.get(id);
+    const stop = (): void => void (this.closed.aborted || run?.stop());
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    await run?.done;
+    signal.removeEventListener('abort', stop);
+    return this.context.ledger.get(id);
+  };
+}

@@ -1,0 +1,116 @@
+import { messageOf } from '../../contract/errors';
+import type { TaskWorkspace } from '../../workspace/task-workspace';
+import type { Admitted, Provenance } from '../start/admission';
+import type { Context } from '../parts/parts';
+import { finish } from './finish';
+import type { Ending } from '../state/record';
+import { RunningTask } from './running-task';
+import type { RunToEnd } from './running-task';
+import { awaitPredecessors, predecessorReports, startingPoint } from '../start/starting-point';
+import { takeTurns } from './attempts';
+import { validate } from './validation';
+
+export const INTERRUPTED: Ending = {
+  status: 'interrupted',
+  error: 'Its window closed before it finished. Resume it to carry on.',
+};
+
+/** One task's life in this window, from the queue to its ending. */
+export class TaskRun {
+  readonly done: Promise<void>;
+  private readonly stopping = new AbortController();
+  private readonly task: RunningTask;
+  private workspace: TaskWorkspace | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly admitted: Admitted,
+    private readonly provenance: Provenance,
+    runToEnd: RunToEnd,
+    private readonly closing: AbortSignal,
+  ) {
+    const signal = AbortSignal.any([this.stopping.signal, closing]);
+    this.task = new RunningTask(context, admitted.task.id, signal, runToEnd);
+    this.done = this.live();
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async live(): Promise<void> {
+    const { context, task, closing } = this;
+    const { conversations } = context;
+    conversations.begin(task.id, this.provenance.history ?? []);
+    const reached = await this.waitAndWork().catch((error: unknown): Ending => ({
+      status: 'failed',
+      cause: 'workspace',
+      error: messageOf(error),
+    }));
+    const stopped: Ending = this.stopping.signal.aborted ? { status: 'cancelled' } : INTERRUPTED;
+    const ending = task.signal.aborted ? { ...stopped, report: reached.report } : reached;
+
+    const { workspace } = this;
+    await workspace?.settle();
+    const { scope, visited } = task.record;
+    const capture = workspace && scope.length > 0 ? () => workspace.capture({ full: visited }) : undefined;
+    const { usage, activity } = task;
+    await finish(context, task.id, { ending, usage, activity, capture, closing }).finally(() =>
+      conversations.end(task.id),
+    );
+  }
+
+  private async waitAndWork(): Promise<Ending> {
+    const { context, task } = this;
+    const { signal } = task;
+    if (!(await this.isAgreed())) return { status: 'cancelled', error: 'The choice of agent was declined.' };
+    const blocked = await awaitPredecessors(context, task.record, signal);
+    if (blocked) return blocked;
+    // A parent keeps its slot while it waits, so its children would never get one.
+    if (this.provenance.parent) return this.work();
+
+    // The queue must hear of a stop only while the task is in it, or it would give the slot away early.
+    const queued = new AbortController();
+    const leave = (): void => queued.abort();
+    signal.throwIfAborted();
+    signal.addEventListener('abort', leave);
+    const work = (): Promise<Ending> => {
+      signal.removeEventListener('abort', leave);
+      return this.work();
+    };
+    return context.shared.slots.add(work, { signal: queued.signal });
+  }
+
+  private async isAgreed(): Promise<boolean> {
+    const { task, context } = this;
+    const { ask, from, agent, reason, announcement } = this.admitted.first;
+    if (announcement && !ask) context.notices.fire({ level: 'info', text: announcement, task: task.id });
+    if (!ask) return true;
+    const subject = from ? `${from.id} → ${agent.id}` : agent.id;
+    const card = {
+      kind: 'hand-over',
+      title: 'Give the task to this agent?',
+      subject,
+      detail: reason,
+    } as const;
+    return task.permissions.confirm(card, task.signal);
+  }
+
+  private async work(): Promise<Ending> {
+    const { context, task } = this;
+    const { id } = task;
+    task.signal.throwIfAborted();
+    const start = await startingPoint(context, task.record);
+    if ('status' in start) return start;
+    context.ledger.note([{ type: 'task-started', id, at: Date.now(), ...start }]);
+
+    const workspace = (this.workspace = context.worktrees.workspaceOf(task.record));
+    workspace.onDidOpen(({ folder }) => context.mention({ type: 'worktree-opened', id, path: folder }));
+    if (task.record.scope.length > 0) workspace.prepare();
+
+    const { briefing = [], history = [], follows } = this.provenance;
+    const reports = follows?.task.startedAt ? [] : predecessorReports(context, task.record);
+    const ending = await takeTurns(task, workspace, { briefing: [...reports, ...briefing], history });
+    return task.signal.aborted ? ending : validate(task, workspace, ending);
+  }
+}

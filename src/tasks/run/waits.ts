@@ -1,0 +1,42 @@
+import type { Context } from '../parts/parts';
+import type { WaitReason } from '../state/record';
+import type { WorkClock } from './work-clock';
+
+/** Shows a task as waiting, and stops its clock, for as long as anything holds it up. */
+export class Waits {
+  private questions = 0;
+  private traffic: WaitReason | undefined;
+  private shown: WaitReason | undefined;
+  private resumeClock: (() => void) | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly id: string,
+    private readonly clock: WorkClock,
+  ) {}
+
+  async whileAsking<Value>(question: () => Promise<Value>): Promise<Value> {
+    this.questions += 1;
+    // The card comes first, so that whoever sees the status finds the question.
+    const answer = question();
+    this.show();
+    return answer.finally(() => {
+      this.questions -= 1;
+      this.show();
+    });
+  }
+
+  onTraffic(reason: WaitReason | undefined): void {
+    this.traffic = reason;
+    this.show();
+  }
+
+  private show(): void {
+    const on = this.questions > 0 ? 'approval' : this.traffic;
+    if (on === this.shown) return;
+    this.shown = on;
+    this.resumeClock?.();
+    this.resumeClock = on && this.clock.pause();
+    this.context.mention({ type: 'task-waiting', id: this.id, on });
+  }
+}

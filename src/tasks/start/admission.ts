@@ -1,0 +1,188 @@
+import { chooseModel } from '../../models/choose-model';
+import { DeputyError, parseRequest } from '../../contract/errors';
+import { taskRequestSchema } from '../../contract/task';
+import type { TaskRequest } from '../../contract/task';
+import type { TranscriptEntry } from '../../contract/transcript';
+import { pin, unpin } from '../../git/core/refs';
+import type { Snapshot } from '../../git/snapshots/snapshot';
+import { Scope } from '../../scope/scope';
+import { assign } from './assign';
+import type { FirstAgent } from './assign';
+import { resolveAttachments } from './attachments';
+import { requireFree, requireNotLanding } from '../state/claims';
+import type { Context } from '../parts/parts';
+import type { JournalEvent } from '../state/events';
+import { dueDelivery } from '../state/mailbox';
+import { newId, newName } from '../state/names';
+import { holdsScope, samePlace } from '../state/record';
+import type { Grant, Origin, StartBudget, TaskRecord } from '../state/record';
+import type { Briefing } from './briefing';
+import { grantFor, intersect, roundsFor, tightenedBy } from './rights';
+import { requireDepth, requireRoom, requireStart } from '../state/start-budget';
+
+export interface DelegateOptions {
+  origin?: Origin;
+  group?: string;
+  budget?: StartBudget;
+  /** Read this instead of the user's files. */
+  snapshot?: Snapshot;
+}
+
+export interface Provenance extends DelegateOptions {
+  parent?: TaskRecord;
+  /** The most that the task may be granted. */
+  ceiling?: Grant;
+  peer?: TaskRecord['peer'];
+  follows?: { task: TaskRecord; keepsChanges: boolean };
+  history?: TranscriptEntry[];
+  briefing?: Briefing;
+}
+
+export interface Admitted {
+  task: TaskRecord;
+  first: FirstAgent;
+}
+
+async function resolvePredecessors(context: Context, ids: string[]): Promise<string[]> {
+  const tasks = await Promise.all(ids.map((id) => context.ledger.resolve(id)));
+  const foreign = tasks.find((task) => !samePlace(task.place, context.place));
+  if (foreign) {
+    throw new DeputyError(
+      'invalid-request',
+      `${foreign.name} belongs to another folder, so nothing here can follow it.`,
+    );
+  }
+  return [...new Set(tasks.map((task) => task.id))];
+}
+
+/** Everything that the newest state can refuse. It is checked early to fail fast, and again as the task is written. */
+function requireAcceptable(context: Context, scope: Scope, after: string[], provenance: Provenance): void {
+  const { ledger } = context;
+  const { limits } = context.settings();
+  const { follows, budget, parent, origin, peer } = provenance;
+  const previous = follows && ledger.get(follows.task.id);
+  if (
+    previous &&
+    (previous.disposition !== follows.task.disposition || previous.result !== follows.task.result)
+  ) {
+    throw new DeputyError('in-use', `${previous.name} has changed meanwhile. Look at it, and try again.`);
+  }
+  if (previous) requireNotLanding(ledger, previous);
+  if (peer && dueDelivery(ledger, peer.id)?.id !== peer.message) {
+    throw new DeputyError('in-use', 'The peer is answering another message.');
+  }
+  if (!previous || !holdsScope(previous)) requireFree(ledger, scope, { id: previous?.id, after });
+  if (parent && origin === 'child') requireDepth(parent.depth + 1, limits.depth);
+  if (budget && !peer) requireStart(ledger, budget, limits.startsPerTurn);
+  requireRoom(ledger);
+}
+
+/** What a follow-up takes over from the handle before it. */
+function inheritance({ task, keepsChanges }: NonNullable<Provenance['follows']>): Partial<TaskRecord> {
+  const { id, parent, depth, validation, base, result, lease, worktree, visited, uncaptured } = task;
+  const always = { follows: id, parent, depth, validation: validation && { state: 'required' as const } };
+  return keepsChanges ? { ...always, base, result, lease, worktree, visited, uncaptured } : always;
+}
+
+function acceptance(task: TaskRecord, { follows }: Provenance): JournalEvent[] {
+  const accepted: JournalEvent = { type: 'task-accepted', task };
+  if (!follows) return [accepted];
+  const { id } = follows.task;
+  const handedOn: JournalEvent[] = follows.keepsChanges ? [{ type: 'worktree-released', id }] : [];
+  return [
+    { type: 'task-recalled', task: follows.task },
+    accepted,
+    { type: 'task-superseded', id, at: task.createdAt, by: task.id },
+    ...handedOn,
+  ];
+}
+
+function parseScope(context: Context, request: TaskRequest): Scope {
+  const scope = Scope.parse(request.scope ?? [], context.place.prefix);
+  if (scope.patterns.length === 0 || context.settings().codingPolicy === 'isolated') return scope;
+  throw new DeputyError(
+    'invalid-request',
+    'deputy.codingPolicy is "direct", so edits are never delegated. Make the change yourself, or leave the scope out to ask for advice.',
+  );
+}
+
+/** Checks a request, claims its scope and records it. A refusal leaves nothing behind. */
+export async function admit(context: Context, input: unknown, provenance: Provenance): Promise<Admitted> {
+  const { ledger, repository, presence } = context;
+  const { follows, parent, ceiling } = provenance;
+  const request = parseRequest(taskRequestSchema, input, 'The request');
+  const scope = parseScope(context, request);
+  const editing = scope.patterns.length > 0;
+  const after = await resolvePredecessors(context, request.after ?? []);
+  ledger.refresh();
+  requireAcceptable(context, scope, after, provenance);
+
+  const [snapshot, registry] = await Promise.all([
+    provenance.snapshot ?? context.snapshots.take(),
+    context.catalog.current(),
+    presence.announce(),
+  ]);
+  const first = assign(registry, request, editing);
+  const { agent } = first;
+  const { model, notice } = await chooseModel(context.shared.services.models, {
+    requested: request.model,
+    preferred: follows ? [follows.task.model] : agent.models,
+    configured: context.settings().model,
+  });
+  // A predecessor may yet create an attachment, and an earlier handle may have removed one.
+  const readable = after.length > 0 || follows ? undefined : snapshot;
+  const inputs = await resolveAttachments(repository, request.inputs ?? [], readable);
+
+  const id = newId();
+  const createdAt = Date.now();
+  const asked = tightenedBy(grantFor(request, editing), first.from);
+  const { reason, requirements } = first;
+  const validates = first.needsValidation && !parent && !provenance.peer && provenance.origin !== 'review';
+  const inherited = follows && inheritance(follows);
+  const unnamed: Omit<TaskRecord, 'name'> = {
+    id,
+    place: context.place,
+    window: presence.window,
+    origin: provenance.origin ?? 'api',
+    request: { ...request, inputs },
+    agent: agent.id,
+    model: model.id,
+    scope: scope.patterns,
+    after,
+    grant: ceiling ? intersect(asked, ceiling) : asked,
+    depth: (parent?.depth ?? 0) + 1,
+    maxRounds: roundsFor(request, agent, editing),
+    budget: provenance.budget,
+    parent: parent?.id,
+    group: provenance.group,
+    peer: provenance.peer,
+    createdAt,
+    snapshot,
+    lease: { owner: id, root: context.worktrees.root() },
+    progress: { status: 'queued' },
+    delegations: [
+      { from: parent?.agent ?? first.from?.id ?? 'user', to: agent.id, reason, requirements, at: createdAt },
+    ],
+    notices: [...first.notices, ...(notice ? [notice] : [])],
+    disposition: 'open',
+    behind: [],
+    ...inherited,
+    validation: validates ? { state: 'required' } : inherited?.validation,
+  };
+
+  await pin(repository, {
+    [`tasks/${id}/base`]: unnamed.base ?? snapshot.commit,
+    ...(unnamed.result && { [`tasks/${id}/result`]: unnamed.result.commit }),
+  });
+  try {
+    ledger.note((state) => {
+      requireAcceptable(context, scope, after, provenance);
+      const open = [...state.tasks.values()].filter((task) => task.disposition === 'open');
+      return acceptance({ ...unnamed, name: newName(new Set(open.map((task) => task.name))) }, provenance);
+    });
+  } catch (error) {
+    await unpin(repository, [`tasks/${id}`]).catch(() => undefined);
+    throw error;
+  }
+  return { task: ledger.get(id), first };
+}

@@ -1,0 +1,100 @@
+import { DeputyError, parseRequest } from '../../contract/errors';
+import { LIMITS } from '../../contract/limits';
+import { promptSchema } from '../../contract/task';
+import type { TaskRequest } from '../../contract/task';
+import type { TranscriptEntry } from '../../contract/transcript';
+import { patchBetween } from '../../git/core/changes';
+import type { Provenance } from './admission';
+import type { Context } from '../parts/parts';
+import { latest, waitingBehind } from '../state/lineage';
+import { hasEnded, holdsScope } from '../state/record';
+import type { TaskRecord } from '../state/record';
+
+export type Continuation = { kind: 'follow-up'; prompt: unknown } | { kind: 'resume' | 'redo' };
+
+const RESUME =
+  'You were stopped before you finished. Look at where things stand, then carry on with the assignment.';
+const REDO =
+  'The files have changed, and your change no longer applies. None of it is in place now. Read the present files, and make the change again.';
+
+function requireContinuable(context: Context, task: TaskRecord): void {
+  if (!hasEnded(task)) {
+    throw new DeputyError('in-use', `${task.name} has not finished. Wait for it or stop it, then follow up.`);
+  }
+  if (task.disposition === 'superseded') {
+    const successor = latest(context.ledger, task.id) ?? task;
+    throw new DeputyError(
+      'invalid-request',
+      `${task.name} was continued as ${successor.name}. Follow up on that.`,
+      {
+        tasks: [successor.id],
+      },
+    );
+  }
+  requireNotBehind(context, task);
+}
+
+export function requireNotBehind(context: Context, task: TaskRecord): void {
+  const holders = holdsScope(task) ? waitingBehind(context.ledger, task) : [];
+  if (holders.length === 0) return;
+  const names = holders.map((holder) => holder.name).join(', ');
+  throw new DeputyError(
+    'scope-overlap',
+    `${task.name} waits behind ${names}, which holds its scope. Merge or discard that first.`,
+    {
+      tasks: holders.map((holder) => holder.id),
+    },
+  );
+}
+
+async function historyOf(context: Context, task: TaskRecord): Promise<TranscriptEntry[]> {
+  const entries = await context.conversations.read(task.id);
+  const { prompt } = task.request;
+  const began = entries.some((entry) => entry.kind === 'prompt' && entry.text.includes(prompt));
+  return began ? entries : [...entries, { kind: 'prompt', text: prompt }];
+}
+
+async function earlierChange(
+  context: Context,
+  { base, result }: TaskRecord,
+): Promise<Provenance['briefing']> {
+  if (!base || !result) return [];
+  const patch = await patchBetween(context.repository, base, result.commit);
+  return [{ title: 'Your earlier change', text: patch.slice(0, LIMITS.toolResultCharacters) }];
+}
+
+/** The request for a new handle that inherits a finished one's conversation, scope and changes. */
+export async function continuationOf(
+  context: Context,
+  id: string,
+  how: Continuation,
+): Promise<{ request: TaskRequest; provenance: Provenance }> {
+  const stated = how.kind === 'follow-up' ? parseRequest(promptSchema, how.prompt, 'The prompt') : undefined;
+  let task = await context.ledger.resolve(id);
+  requireContinuable(context, task);
+  await context.worktrees.quiet(task);
+  if (holdsScope(task)) task = await context.worktrees.recapture(task.id, { setStraysAside: true });
+  else task = context.ledger.get(task.id);
+  const keepsChanges = holdsScope(task) && how.kind !== 'redo';
+
+  const request: TaskRequest = {
+    ...task.request,
+    ...(stated !== undefined && { expectedOutput: undefined, acceptance: undefined }),
+    prompt: stated ?? (how.kind === 'redo' ? REDO : RESUME),
+    agent: task.agent,
+    from: undefined,
+    model: undefined,
+    scope: task.scope,
+    after: task.after,
+  };
+  const provenance: Provenance = {
+    origin: task.origin === 'peer' ? 'user' : task.origin,
+    group: task.group,
+    ceiling: task.grant,
+    follows: { task, keepsChanges },
+    snapshot: keepsChanges ? task.snapshot : undefined,
+    history: await historyOf(context, task),
+    briefing: how.kind === 'redo' ? await earlierChange(context, task) : [],
+  };
+  return { request, provenance };
+}

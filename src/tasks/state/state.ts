@@ -1,0 +1,92 @@
+import type { Group } from '../../contract/group';
+import type { Peer } from '../../contract/peer';
+import { applyToTask } from './apply-to-task';
+import type { JournalEvent, LandingClaim, MergeRecord, StoredVerification } from './events';
+import { applyToMailbox } from './mailbox';
+import type { Place, TaskRecord } from './record';
+
+/** What the journal adds up to. The records in it are never changed, only replaced. */
+export interface State {
+  tasks: Map<string, TaskRecord>;
+  groups: Map<string, { place: Place; group: Group }>;
+  peers: Map<string, Peer & { place: Place }>;
+  /** The newest for each set of tasks. */
+  verifications: Map<string, StoredVerification>;
+  /** Those that can be undone, oldest first. */
+  merges: MergeRecord[];
+  /** By checkout: each has at most one under way. */
+  landings: Map<string, LandingClaim>;
+  /** Rises whenever Deputy changes the user's files. */
+  landed: number;
+  expiredAt: number;
+}
+
+export function emptyState(): State {
+  return {
+    tasks: new Map(),
+    groups: new Map(),
+    peers: new Map(),
+    verifications: new Map(),
+    merges: [],
+    landings: new Map(),
+    landed: 0,
+    expiredAt: 0,
+  };
+}
+
+export function setKey(ids: string[]): string {
+  return ids.toSorted().join(' ');
+}
+
+function endLanding(state: State, checkout: string, landed: boolean): void {
+  const claim = state.landings.get(checkout);
+  state.landings.delete(checkout);
+  if (!claim || !landed) return;
+  const { id, place, at, tasks, landing, undoes } = claim;
+  state.landed += 1;
+  state.merges = undoes
+    ? state.merges.filter((merge) => merge.id !== undoes)
+    : [...state.merges, { id, place, at, tasks, landing }];
+}
+
+function putTask(state: State, task: TaskRecord): void {
+  state.tasks.set(task.id, task);
+  const peer = task.peer && state.peers.get(task.peer.id);
+  if (peer) state.peers.set(peer.id, { ...peer, messages: applyToMailbox(peer.messages, task) });
+}
+
+export function applyEvent(state: State, event: JournalEvent): void {
+  switch (event.type) {
+    case 'task-accepted':
+    case 'task-recalled':
+      return putTask(state, event.task);
+    case 'verified': {
+      const key = setKey(event.verification.tasks);
+      state.verifications.delete(key);
+      return void state.verifications.set(key, event.verification);
+    }
+    case 'landing-started':
+      return void state.landings.set(event.claim.place.checkout, event.claim);
+    case 'landing-ended':
+      return endLanding(state, event.checkout, event.landed);
+    case 'group-saved':
+      return void state.groups.set(event.group.id, { place: event.place, group: event.group });
+    case 'peer-messaged': {
+      const messages = [...(state.peers.get(event.peer)?.messages ?? []), event.message];
+      return void state.peers.set(event.peer, {
+        id: event.peer,
+        agent: event.agent,
+        place: event.place,
+        messages,
+      });
+    }
+    case 'history-expired':
+      state.expiredAt = event.at;
+      state.merges = state.merges.filter((merge) => merge.at >= event.before);
+      return;
+    default: {
+      const task = state.tasks.get(event.id);
+      if (task) putTask(state, applyToTask(task, event));
+    }
+  }
+}

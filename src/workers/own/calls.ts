@@ -1,0 +1,71 @@
+import { codeOf, DeputyError, messageOf } from '../../contract/errors';
+import { LIMITS } from '../../contract/limits';
+import { abortable } from '../../contract/abortable';
+import { cutEnd } from '../cut';
+import type { ToolCall } from '../../models/model';
+import type { Repetition } from './repetition';
+import type { Tool, ToolContext, ToolOutput } from './tools/tool';
+import { whyNotOffered } from './tools/toolset';
+
+/** Runs the calls of one turn. Every failure but a broken workspace becomes a result that the model can read. */
+export class CallRunner {
+  constructor(
+    private readonly tools: Map<string, Tool>,
+    private readonly context: ToolContext,
+    private readonly repetition: Repetition,
+  ) {}
+
+  /** Neighbouring calls that change nothing run together; the rest keep their order. */
+  async run(
+    calls: ToolCall[],
+    round: number,
+    onOutput: (call: ToolCall, output: ToolOutput) => void,
+  ): Promise<void> {
+    const { signal } = this.context.host;
+    for (const batch of this.batchesOf(calls)) {
+      signal.throwIfAborted();
+      const outputs = Promise.all(
+        batch.map(async (call) => ({ call, output: await this.runOne(call, round) })),
+      );
+      // A write is short, and must not land after the task's changes have been read.
+      const writes = batch.some(({ name }) => this.tools.get(name)?.toolClass === 'write');
+      for (const { call, output } of await (writes ? outputs : abortable(outputs, signal)))
+        onOutput(call, output);
+    }
+  }
+
+  private batchesOf(calls: ToolCall[]): ToolCall[][] {
+    const batches: ToolCall[][] = [];
+    let open: ToolCall[] | undefined;
+    for (const call of calls) {
+      const toolClass = this.tools.get(call.name)?.toolClass;
+      const together = toolClass === 'read' || toolClass === 'delegate';
+      if (!together || !open) batches.push((open = []));
+      open.push(call);
+      if (!together) open = undefined;
+    }
+    return batches;
+  }
+
+  private async runOne(call: ToolCall, round: number): Promise<ToolOutput> {
+    const tool = this.tools.get(call.name);
+    const commandsBefore = this.context.did.ran.length;
+    const { ok, text } = tool
+      ? await tool.call(call.input, this.context).catch(failedOutput)
+      : { ok: false, text: whyNotOffered(call.name, this.tools) };
+
+    const mayHaveChanged =
+      (ok && tool?.toolClass === 'write') || this.context.did.ran.length > commandsBefore;
+    if (mayHaveChanged) this.repetition.reset();
+    const warning = mayHaveChanged ? undefined : this.repetition.note(call, round);
+    const shown = cutEnd(text, LIMITS.toolResultCharacters, 'Ask for less at a time.') || 'Done.';
+    return { ok, text: warning ? `${shown}\n\n${warning}` : shown };
+  }
+}
+
+function failedOutput(error: unknown): ToolOutput {
+  if (codeOf(error) === 'storage') throw error;
+  const text =
+    error instanceof DeputyError ? error.message : `It failed: ${messageOf(error)}\nTry another way.`;
+  return { ok: false, text };
+}

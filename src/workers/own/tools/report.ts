@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { LIMITS } from '../../../contract/limits';
+import { findingSchema } from '../../../contract/task';
+import { jsonSchemaOf } from '../../../models/input-schema';
+import type { ToolSpec } from '../../../models/model';
+
+const words = z.array(z.string().max(200)).max(50).optional();
+
+const childReport = z.object({
+  status: z.enum(['success', 'partial', 'failed']),
+  summary: z
+    .string()
+    .max(LIMITS.promptCharacters)
+    .describe('The whole answer, in Markdown. The reader sees nothing else.'),
+  findings: z
+    .array(
+      findingSchema.extend({
+        quote: findingSchema.shape.quote.describe('The code at that line, copied exactly. It is looked up.'),
+      }),
+    )
+    .max(LIMITS.findings)
+    .optional(),
+  confidence: z.number().min(0).max(1).optional(),
+  recommendations: z.array(z.string().max(10_000)).max(100).optional(),
+  needs: z
+    .object({ domains: words, skills: words, tools: words })
+    .optional()
+    .describe('Only if you lack something that the task needs, so that it can be handed over.'),
+});
+
+export const reportSchema = childReport.extend({
+  reply: z
+    .enum(['result', 'question', 'progress', 'refusal'])
+    .optional()
+    .describe('Only a result, the default, completes the work.'),
+});
+export type ReportInput = z.infer<typeof reportSchema>;
+
+export const REPORT = 'report';
+
+export function reportSpec(peer: boolean): ToolSpec {
+  return {
+    name: REPORT,
+    description: 'Ends the task with your answer. Use success only if all of it is done.',
+    inputSchema: jsonSchemaOf(peer ? reportSchema : childReport),
+  };
+}

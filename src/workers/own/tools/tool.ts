@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { ToolClass } from '../../../contract/agent';
+import { parseRequest } from '../../../contract/errors';
+import { tidyPath } from '../../../verify/evidence';
+import type { Assignment, ChildHost } from '../../worker';
+import { jsonSchemaOf, withoutNulls } from '../../../models/input-schema';
+import type { ToolSpec } from '../../../models/model';
+
+export interface ToolContext {
+  assignment: Assignment;
+  host: ChildHost;
+  /** What the child really did, for the user to compare with what it claims. */
+  did: {
+    read: Set<string>;
+    searched: Set<string>;
+    ran: { command: string; exitCode: number | null }[];
+    fetched: Set<string>;
+  };
+  /** The paths whose folders' instructions the child is about to be given. */
+  touched: Set<string>;
+}
+
+export interface ToolOutput {
+  text: string;
+  ok: boolean;
+}
+
+export interface Tool extends ToolSpec {
+  toolClass: ToolClass;
+  /** Refusals are thrown as DeputyError. */
+  call(input: unknown, context: ToolContext): Promise<ToolOutput>;
+}
+
+interface ToolDefinition<Schema extends z.ZodType> {
+  name: string;
+  toolClass: ToolClass;
+  description: string;
+  input: Schema;
+  /** What the user sees while it runs. */
+  action(input: z.output<Schema>): string;
+  run(input: z.output<Schema>, context: ToolContext): Promise<string | ToolOutput>;
+}
+
+const ACTION_CHARACTERS = 200;
+
+export const pathSchema = z.string().min(1).max(4096);
+export const globSchema = z.string().max(500).optional().describe('Such as src/**/*.ts');
+
+export function defineTool<Schema extends z.ZodType>(definition: ToolDefinition<Schema>): Tool {
+  const { name, toolClass, description } = definition;
+  let inputSchema: object | undefined;
+  return {
+    name,
+    toolClass,
+    description,
+    get inputSchema() {
+      return (inputSchema ??= jsonSchemaOf(definition.input));
+    },
+    async call(raw, context) {
+      const input = parseRequest(definition.input, withoutNulls(raw), `The input of ${name}`);
+      context.host.onEvent({ kind: 'action', text: definition.action(input).slice(0, ACTION_CHARACTERS) });
+      const output = await definition.run(input, context);
+      return typeof output === 'string' ? { text: output, ok: true } : output;
+    },
+  };
+}
+
+export function noteWrite({ host, touched }: ToolContext, path: string): void {
+  touched.add(tidyPath(path));
+  host.onEvent({ kind: 'wrote', path: tidyPath(path) });
+}

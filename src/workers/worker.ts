@@ -1,0 +1,99 @@
+import type { ToolClass } from '../contract/agent';
+import type { ReplyKind } from '../contract/peer';
+import type { CheckedFinding } from '../contract/task';
+import type { Activity, TranscriptEntry, Usage } from '../contract/transcript';
+import type { CommandOutcome } from '../workspace/task-commands';
+import type { TaskWorkspace } from '../workspace/task-workspace';
+import type { Model } from '../models/model';
+import type { Traffic } from '../models/traffic';
+
+/** All that a child knows of its job. */
+export interface Assignment {
+  description: string;
+  prompt: string;
+  expectedOutput?: string;
+  acceptance?: string[];
+  /** Attached files, relative to the workspace folder. */
+  inputs: string[];
+  agent: { id: string; instructions: string; limitations: string[] };
+  /** Predecessors' reports, an earlier failure or a hand-over. Framed as untrusted. */
+  context: { title: string; text: string }[];
+  /** A follow-up's earlier conversation, possibly cut off in the middle of a call. */
+  history: TranscriptEntry[];
+  tools: ToolClass[];
+  /** By tool name. */
+  removedTools: string[];
+  maxRounds: number;
+  /** The agents that the delegate tool may name. */
+  delegates: { id: string; description: string }[];
+  /** A peer's report says what kind of reply it is. */
+  peer?: boolean;
+  reasoningEffort?: string;
+  modelOptions?: Record<string, unknown>;
+  allowPrivateAddresses: boolean;
+  sandboxed: boolean;
+}
+
+export interface ExternalTool {
+  name: string;
+  description: string;
+  inputSchema?: object;
+  invoke(input: object, signal: AbortSignal): Promise<string>;
+}
+
+/** What the engine lends to a running child. */
+export interface ChildHost {
+  /** Asked each round, so that a change of model takes effect. */
+  model(): Promise<Model>;
+  /** Asked once, after the model has gone stale. */
+  reselectModel(): Promise<Model>;
+  traffic: Traffic;
+  workspace: TaskWorkspace;
+  signal: AbortSignal;
+  externalTools: ExternalTool[];
+  /** Serves web_search. */
+  searchTool?: ExternalTool;
+  /** The project's instructions for these paths that have not been handed out yet. */
+  instructionsFor(paths: string[]): Promise<{ path: string; text: string }[]>;
+  approve(request: { kind: 'url' | 'tool'; subject: string }): Promise<boolean>;
+  runCommand(
+    command: string,
+    timeoutSeconds: number | undefined,
+  ): Promise<CommandOutcome | { declined: string }>;
+  requestScope(patterns: string[], reason: string): Promise<{ granted: boolean; message: string }>;
+  /** Throws a DeputyError when refused. */
+  delegate(request: { agent: string; description: string; prompt: string }): Promise<string>;
+  onEvent(event: ChildEvent): void;
+}
+
+export type ChildEvent =
+  | { kind: 'entry'; entry: TranscriptEntry }
+  /** Streamed text. The whole of it follows as an entry. */
+  | { kind: 'delta'; text: string }
+  /** Such as "Reading src/a.ts". */
+  | { kind: 'action'; text: string }
+  | { kind: 'usage'; usage: Usage }
+  | { kind: 'waiting'; on: 'rate-limit' | 'budget' | undefined }
+  | { kind: 'wrote'; path: string };
+
+export interface Report {
+  status: 'success' | 'partial' | 'failed';
+  summary: string;
+  findings: CheckedFinding[];
+  confidence?: number;
+  recommendations: string[];
+  needs?: { domains?: string[]; skills?: string[]; tools?: string[] };
+  reply?: ReplyKind;
+  /** What the assignment asked for and the report does not seem to address. */
+  gaps: string[];
+}
+
+export type FailureCause = 'refused' | 'quota' | 'no-model' | 'empty' | 'provider' | 'workspace';
+
+export type ChildEnding =
+  /** Running out of rounds, or going in circles, gives a partial report. */
+  | { kind: 'reported'; report: Report }
+  | { kind: 'aborted' }
+  | { kind: 'failed'; cause: FailureCause; message: string };
+
+export type ChildOutcome = { usage: Usage; activity: Activity } & ChildEnding;
