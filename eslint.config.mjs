@@ -1,46 +1,10 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
-
-// A layer imports only from the layers after it.
-const layers = [
-  'editor',
-  'panel',
-  'api',
-  'chat',
-  'planning',
-  'review',
-  'tasks',
-  'agents',
-  'child',
-  'verify',
-  'workspace',
-  'scope',
-  'git',
-  'shell',
-  'store',
-  'contract',
-];
+import { layers } from './scripts/lint/layers.mjs';
+import { noCycles } from './scripts/lint/no-cycles.mjs';
 
 const vscode = { name: 'vscode', message: 'Only src/editor/ and src/extension.ts import vscode.' };
-
-const layerRules = layers.map((layer, index) => ({
-  files: [`src/${layer}/**/*.ts`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        paths: layer === 'editor' ? [] : [vscode],
-        patterns: [
-          {
-            regex: `^(\\.\\./)+(${['extension', 'webview', ...layers.slice(0, index)].join('|')})(/|$)`,
-            message: 'Imports point down the list of layers, never up.',
-          },
-        ],
-      },
-    ],
-  },
-}));
 
 export default tseslint.config(
   { ignores: ['**/dist/', '**/out/', '.vscode-test/', 'test-results/'] },
@@ -55,10 +19,16 @@ export default tseslint.config(
   },
   {
     files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
-    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+    plugins: { deputy: { rules: { layers, 'no-cycles': noCycles } } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'deputy/no-cycles': 'error',
+    },
   },
+  { files: ['src/**/*.ts'], rules: { 'deputy/layers': 'error' } },
   {
-    files: ['webview/**/*.{ts,tsx}'],
+    files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
+    ignores: ['src/editor/**', 'src/extension.ts'],
     rules: { 'no-restricted-imports': ['error', { paths: [vscode] }] },
   },
   {
@@ -66,5 +36,4 @@ export default tseslint.config(
     languageOptions: { globals: globals.browser },
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
-  ...layerRules,
 );

@@ -3,8 +3,8 @@ import type { Settings } from '../contract/settings';
 import { pathWithin } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
 import { Load } from './load';
-import type { Registry } from './registry';
 import { stampsHold } from './reading/stamps';
+import type { Registry } from './registry';
 
 export interface CatalogOptions {
   repository: Repository;

@@ -4,15 +4,15 @@ import PQueue from 'p-queue';
 import { LIMITS } from '../contract/limits';
 import type { Settings } from '../contract/settings';
 import type { Repository } from '../git/core/repository';
+import { reportTo, type Problem } from './definition/definition';
 import { readAgentFile, ROOT_FILE, type AgentFile, type Content } from './reading/agent-file';
 import { confine, readContent } from './reading/confine';
-import { reportTo, type Problem } from './definition/definition';
 import { AGENT_FOLDERS, findAgentFiles, type Found } from './reading/discovery';
 import { readRegistryFile, readSettingsAgents, type Listing } from './reading/listed-agents';
 import { readPolicy, type StatedPath } from './reading/policy';
-import { Registry } from './registry';
 import { settleRoster } from './reading/roster';
 import { stampOf, type Stamps } from './reading/stamps';
+import { Registry } from './registry';
 
 export const DEFAULT_REGISTRY_PATH = 'agents/capability_registry.json';
 const NOTHING: Listing = { entries: [], problems: [] };

@@ -1,9 +1,9 @@
 import type { Requirements } from '../contract/agent';
 import type { AgentDefinition, Problem } from './definition/definition';
-import type { Policy } from './reading/policy';
+import type { Policy } from './definition/policy';
+import { toId } from './definition/spelling';
 import type { Roster } from './reading/roster';
 import { Router, type Routing } from './routing/router';
-import { toId } from './definition/spelling';
 
 export { toAgent } from './definition/definition';
 export type { Routing } from './routing/router';

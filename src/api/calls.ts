@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { asksForChange } from '../agents/routing/intent';
 import { toAgent } from '../agents/registry';
+import { asksForChange } from '../agents/routing/intent';
 import { requirementsSchema } from '../contract/agent';
 import type { DeputyApi } from '../contract/api';
 import { DeputyError, parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
-import { requireAgent } from '../tasks/start/assign';
+import { makePlan } from '../planning/planner';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { mergeOptionsSchema } from '../tasks/merge/refusals';
+import { requireAgent } from '../tasks/start/assign';
 import { toTask } from '../tasks/state/record';
-import { makePlan } from '../planning/planner';
 
 const idSchema = z.string();
 const idsSchema = z.tuple([idSchema], idSchema);
@@ -26,7 +26,7 @@ const mergeSchema = mergeOptionsSchema.omit({ anyway: true }).optional();
 
 /** The folder whose merge is the latest. */
 export async function lastToMerge(engines: Engines): Promise<Engine> {
-  const mergedAt = (engine: Engine): number => engine.lastMerge()?.at ?? 0;
+  const mergedAt = (engine: Engine): number => engine.gate.lastMerge()?.at ?? 0;
   return (await engines.all()).sort((a, b) => mergedAt(b) - mergedAt(a))[0] ?? engines.open();
 }
 
@@ -40,20 +40,20 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
     engines.forTasks(parseRequest(idsSchema, ids, 'The list of tasks'));
 
   return {
-    delegate: async (request) => toTask(await (await engineFor(request)).delegate(request)),
+    delegate: async (request) => toTask(await (await engineFor(request)).runs.delegate(request)),
     wait: async (ids, options) =>
       (await engines.wait(ids, parseRequest(waitSchema, options, 'The options'))).map(toTask),
     list: async () => {
       const all = await engines.all();
-      await Promise.all(all.map((engine) => engine.loadHistory()));
-      const tasks = all.flatMap((engine) => engine.tasks());
+      await Promise.all(all.map((engine) => engine.tasks.loadHistory()));
+      const tasks = all.flatMap((engine) => engine.tasks.list());
       return tasks.sort((a, b) => a.createdAt - b.createdAt).map(toTask);
     },
-    cancel: async (id) => toTask(await (await holderOf(id)).cancel(id)),
-    followUp: async (id, prompt) => toTask(await (await holderOf(id)).followUp(id, prompt)),
-    resume: async (id) => toTask(await (await holderOf(id)).resume(id)),
+    cancel: async (id) => toTask(await (await holderOf(id)).runs.cancel(id)),
+    followUp: async (id, prompt) => toTask(await (await holderOf(id)).runs.followUp(id, prompt)),
+    resume: async (id) => toTask(await (await holderOf(id)).runs.resume(id)),
     verify: async (ids) => {
-      const { result, checks, culprits } = await (await holderOfAll(ids)).verify(ids);
+      const { result, checks, culprits } = await (await holderOfAll(ids)).gate.verify(ids);
       return {
         result,
         checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
@@ -62,18 +62,18 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
     },
     merge: async (ids, options) => {
       const wishes = parseRequest(mergeSchema, options, 'The options');
-      return { files: (await (await holderOfAll(ids)).merge(ids, wishes)).files };
+      return { files: (await (await holderOfAll(ids)).gate.merge(ids, wishes)).files };
     },
     undoMerge: async (options) => {
       const engine = await (folderIn(options) === undefined ? lastToMerge(engines) : engineFor(options));
-      return { files: (await engine.undoMerge()).files };
+      return { files: (await engine.gate.undo()).files };
     },
-    discard: async (id) => (await holderOf(id)).discard(id),
-    restore: async (id) => toTask(await (await holderOf(id)).restore(id)),
+    discard: async (id) => (await holderOf(id)).gate.discard(id),
+    restore: async (id) => toTask(await (await holderOf(id)).gate.restore(id)),
     cleanUp: async () => {
       const total: Awaited<ReturnType<DeputyApi['cleanUp']>> = { freed: 0, kept: [] };
       for (const engine of await engines.all()) {
-        const { freed, kept } = await engine.cleanUp();
+        const { freed, kept } = await engine.upkeep.cleanUp();
         total.freed += freed;
         total.kept.push(...kept.filter(({ path }) => !total.kept.some((each) => each.path === path)));
       }

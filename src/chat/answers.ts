@@ -1,11 +1,11 @@
-import { cutEnd } from '../workers/cut';
-import { frameUntrusted } from '../workers/framing';
 import { LIMITS } from '../contract/limits';
 import type { PeerWork } from '../contract/peer';
 import type { TaskStatus } from '../contract/task';
+import { describeReport } from '../tasks/start/briefing';
 import { changedFiles, endingOf, holdsScope } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
-import { describeReport } from '../tasks/start/briefing';
+import { cutEnd } from '../workers/cut';
+import { frameUntrusted } from '../workers/framing';
 
 const FILES_NAMED = 50;
 const REST = 'The Deputy panel has all of it.';

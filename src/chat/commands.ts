@@ -1,6 +1,8 @@
 import { DeputyError } from '../contract/errors';
+import { count } from '../contract/wording';
 import { draftPlan } from '../planning/plans';
 import { planProgress } from '../planning/progress';
+import { escapeMarkdown } from '../review/escape';
 import { EVIDENCE_CAVEAT } from '../review/findings';
 import { investigate } from '../review/investigate';
 import { coverageMarkdown, findingMarkdown } from '../review/markdown';
@@ -8,8 +10,6 @@ import { reviewOutcome, taskOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import { describeCost, prepareReview, startReview } from '../review/review';
 import type { ReviewTarget } from '../review/review';
-import { count } from '../contract/wording';
-import { escapeMarkdown } from '../review/escape';
 import type { Engine } from '../tasks/engine';
 import { holdsScope, hasEnded, isSettled } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
@@ -70,7 +70,7 @@ const review: SlashCommand = async (engine, { prompt, attachments, signal }, rep
   const group = await startReview(engine, prepared);
   reply.button(SHOW, 'deputy.showTask', { group: group.id });
   reply.progress('Reviewing…');
-  await engine.wait(
+  await engine.tasks.wait(
     group.parts.flatMap((part) => part.task ?? []),
     { signal },
   );
@@ -90,7 +90,7 @@ const investigation: SlashCommand = async (engine, { prompt, attachments, signal
   const started = await investigate(engine, { kind: 'question', question, inputs: attachments });
   reply.button(SHOW, 'deputy.showTask', started.id);
   reply.progress(`${started.name} is investigating. It asks in the Deputy panel before it runs a command.`);
-  const [task = started] = await engine.wait([started.id], { signal });
+  const [task = started] = await engine.tasks.wait([started.id], { signal });
   const outcome = taskOutcome(task);
   if (task.progress.status !== 'completed') reply.markdown(`**${escapeMarkdown(outcome.summary)}**`);
   for (const { name, text } of outcome.reports) reply.markdown(`**${name} reports:**\n\n${inert(text)}`);
@@ -127,8 +127,8 @@ function standingOf(task: TaskRecord): string {
 }
 
 const status: SlashCommand = async (engine, _message, reply) => {
-  const tasks = engine.tasks().filter((task) => !isSettled(task));
-  const plans = engine.groups().flatMap((group) => {
+  const tasks = engine.tasks.list().filter((task) => !isSettled(task));
+  const plans = engine.groups.list().flatMap((group) => {
     const progress = group.kind === 'plan' ? planProgress(engine, group) : undefined;
     const open =
       progress &&

@@ -1,10 +1,10 @@
+import { DeputyError, messageOf } from '../contract/errors';
+import { label } from '../contract/wording';
+import { askWithRetries } from '../models/ask-with-retries';
 import { chooseModel } from '../models/choose-model';
 import { jsonSchemaOf } from '../models/input-schema';
 import { reminder } from '../models/model';
 import type { ModelMessage, ToolCall, ToolResult, ToolSpec } from '../models/model';
-import { takeTurn } from '../models/ask-with-retries';
-import { DeputyError, messageOf } from '../contract/errors';
-import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { rankAgents } from './guidance';
 import { inert } from './inert';
@@ -79,7 +79,7 @@ export async function actAsParent(
   ];
   for (let round = 1; round <= ROUNDS; round += 1) {
     if (round === ROUNDS) messages.push(reminder('Call no more tools. Tell the user where things stand.'));
-    const { text, calls } = await takeTurn({
+    const { text, calls } = await askWithRetries({
       traffic: engine.traffic,
       signal: call.signal,
       model: async () => model,

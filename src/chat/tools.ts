@@ -1,9 +1,9 @@
-import { withoutNulls } from '../models/input-schema';
 import { DeputyError, parseRequest } from '../contract/errors';
 import type { TaskRequest } from '../contract/task';
-import { requireAgent } from '../tasks/start/assign';
+import { withoutNulls } from '../models/input-schema';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
+import { requireAgent } from '../tasks/start/assign';
 import { hasEnded } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
 import { childAnswer, childrenAnswer, peerAnswer } from './answers';
@@ -83,7 +83,7 @@ export class ChatTools {
       reasoningEffort: input.reasoning_effort,
       inputs: [...new Set([...(input.attachments ?? []), ...(call.attachments ?? [])])],
     };
-    return engine.delegate(request, { origin: 'chat', budget: call.caller.budget });
+    return engine.runs.delegate(request, { origin: 'chat', budget: call.caller.budget });
   }
 
   private async task(input: ToolInput<'deputy_task'>, call: Call): Promise<object> {
@@ -95,7 +95,8 @@ export class ChatTools {
     const task = await this.start({ ...input, model: input.llm_configuration_name }, input.agent, call);
     const [ended = task] = await this.collect([task.id], input.timeout_seconds, call);
     // The user stopped the chat, and this child was working for that turn alone.
-    if (call.signal?.aborted) return childAnswer(await (await this.engines.forTask(task.id)).cancel(task.id));
+    if (call.signal?.aborted)
+      return childAnswer(await (await this.engines.forTask(task.id)).runs.cancel(task.id));
     return childAnswer(ended);
   }
 
@@ -107,7 +108,9 @@ export class ChatTools {
 
   private async childrenOf(caller: Caller): Promise<string[]> {
     const children = (await this.engines.all()).flatMap((engine) =>
-      engine.tasks().flatMap((task) => (startedBy(caller, task) ? (engine.latest(task.id) ?? task) : [])),
+      engine.tasks
+        .list()
+        .flatMap((task) => (startedBy(caller, task) ? (engine.tasks.latest(task.id) ?? task) : [])),
     );
     const ids = children.sort((a, b) => a.createdAt - b.createdAt).map((task) => task.id);
     const outstanding = ids.filter((id) => !this.collected.has(id));

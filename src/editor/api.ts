@@ -11,7 +11,7 @@ export function createApi(context: vscode.ExtensionContext, engines: Engines): D
   const changed = new vscode.EventEmitter<Task>();
   const relay = withEachEngine(engines, (engine) =>
     engine.onDidChange((change) => {
-      const task = change.kind === 'task' && engine.find(change.id);
+      const task = change.kind === 'task' && engine.tasks.find(change.id);
       if (!task) return;
       const copy = toTask(task);
       // A listener may call the API, which must not happen in the middle of a journal write.

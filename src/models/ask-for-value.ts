@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { DeputyError } from '../contract/errors';
+import { askWithRetries } from './ask-with-retries';
 import { ModelFailure } from './failures';
 import { jsonSchemaOf, withoutNulls } from './input-schema';
 import { reminder, type Model, type ModelMessage } from './model';
 import type { Streamed } from './stream';
 import type { Traffic } from './traffic';
-import { takeTurn } from './ask-with-retries';
 
 export interface StructuredQuestion<Schema extends z.ZodType> {
   model: Model;
@@ -49,7 +49,7 @@ async function send(question: StructuredQuestion<z.ZodType>, messages: ModelMess
   const { name, description, schema } = question.tool;
   const tools = [{ name, description, inputSchema: jsonSchemaOf(schema) }];
   try {
-    return await takeTurn({
+    return await askWithRetries({
       traffic,
       signal,
       model: async () => model,

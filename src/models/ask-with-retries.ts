@@ -52,7 +52,7 @@ const REMEDIES: Partial<Record<Trouble, Remedy>> = {
 };
 
 /** One whole answer, after a bounded number of retries. Throws a ModelFailure, or the signal's reason. */
-export async function takeTurn(options: TurnOptions): Promise<Streamed> {
+export async function askWithRetries(options: TurnOptions): Promise<Streamed> {
   const { traffic, signal } = options;
   const failures = new Map<Trouble, number>();
   let hints: ModelMessage[] = [];

@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../contract/errors';
-import type { FailureCause } from '../workers/worker';
+
+export type FailureCause = 'refused' | 'quota' | 'no-model' | 'empty' | 'provider' | 'workspace';
 
 /** Why one request gave no usable turn. */
 export type Trouble =

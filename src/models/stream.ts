@@ -1,6 +1,6 @@
+import { abortable } from '../contract/abortable';
 import { messageOf } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import { abortable } from '../contract/abortable';
 import { troubleOf, type Trouble } from './failures';
 import type { Model, ModelRequest, ToolCall } from './model';
 import type { Pass, Timing } from './traffic';

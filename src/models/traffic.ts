@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Emitter } from '../contract/events';
 import { abortable } from '../contract/abortable';
+import { Emitter } from '../contract/events';
 import { failureFor, type Trouble } from './failures';
 import type { ModelInfo } from './model';
 

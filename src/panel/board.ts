@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Emitter } from '../contract/events';
 import type { Subscription } from '../contract/events';
-import type { Change as EngineChange } from '../tasks/state/changes';
 import type { Engine } from '../tasks/engine';
+import type { Change as EngineChange } from '../tasks/state/changes';
 import { isSettled } from '../tasks/state/record';
 import type { Change } from './protocol/messages';
 import type { Section } from './protocol/overview';
@@ -54,7 +54,7 @@ export class Board implements Subscription {
   }
 
   async showOlder(): Promise<void> {
-    await this.engine.loadHistory();
+    await this.engine.tasks.loadHistory();
     this.showMore();
   }
 
@@ -65,11 +65,11 @@ export class Board implements Subscription {
 
   private showMore(): void {
     const { engine, due } = this;
-    const tasks = engine.tasks().sort((a, b) => b.createdAt - a.createdAt);
+    const tasks = engine.tasks.list().sort((a, b) => b.createdAt - a.createdAt);
     const since = tasks[(this.shown += DONE_AT_ONCE)]?.createdAt ?? 0;
     this.hasOlder = since > 0;
     for (const task of tasks) if (task.createdAt > since || !isSettled(task)) due.task.add(task.id);
-    for (const group of engine.groups()) {
+    for (const group of engine.groups.list()) {
       if (group.createdAt > since || (group.kind === 'plan' && group.state === 'draft'))
         due.group.add(group.id);
     }
@@ -81,7 +81,7 @@ export class Board implements Subscription {
     const { engine, due } = this;
     if ('id' in change) due[change.kind === 'live' ? 'task' : change.kind].add(change.id);
     // A verdict, a question or another task's fate can change what any open task waits for.
-    if (change.kind !== 'live') for (const { id } of engine.unsettled()) due.task.add(id);
+    if (change.kind !== 'live') for (const { id } of engine.tasks.unsettled()) due.task.add(id);
     this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
@@ -89,12 +89,12 @@ export class Board implements Subscription {
     const { engine, due } = this;
     clearTimeout(this.timer);
     this.timer = undefined;
-    const tasks = [...due.task].flatMap((id) => engine.find(id) ?? []);
+    const tasks = [...due.task].flatMap((id) => engine.tasks.find(id) ?? []);
     const groups = new Set([...due.group, ...tasks.flatMap((task) => task.group ?? [])]);
     const fresh = [
       ...tasks.map((task): RowChange => ({ kind: 'task', row: taskRow(engine, task) })),
       ...[...groups]
-        .flatMap((id) => engine.group(id) ?? [])
+        .flatMap((id) => engine.groups.find(id) ?? [])
         .map((group): RowChange => ({ kind: 'group', row: groupRow(engine, group) })),
       ...engine.peers
         .list()

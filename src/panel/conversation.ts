@@ -1,7 +1,7 @@
-import { cutMiddle } from '../workers/cut';
 import type { TranscriptEntry } from '../contract/transcript';
-import type { StreamEvent } from '../tasks/parts/conversations';
 import type { Engine } from '../tasks/engine';
+import type { StreamEvent } from '../tasks/parts/conversations';
+import { cutMiddle } from '../workers/cut';
 import type { Change } from './protocol/messages';
 import type { Entry } from './protocol/pages';
 
@@ -59,11 +59,11 @@ export class ConversationWatch {
 
   async changes(): Promise<Change[]> {
     const { engine, task } = this;
-    const { progress } = engine.find(task) ?? {};
+    const { progress } = engine.tasks.find(task) ?? {};
     // Another window's child streams nothing here, so its file is read again whenever its state changes.
-    if (this.behind || (progress !== this.progress && !engine.runsHere(task))) {
+    if (this.behind || (progress !== this.progress && !engine.tasks.runsHere(task))) {
       this.behind = false;
-      const entries = await engine.transcript(task).catch(() => []);
+      const entries = await engine.tasks.transcript(task).catch(() => []);
       this.take(entries.slice(this.known));
     }
     this.progress = progress;
@@ -81,7 +81,7 @@ export class ConversationWatch {
   }
 
   private streamed(kind: 'text' | 'output'): Change[] {
-    const [before, now] = [this.sent[kind], this.engine.live(this.task)?.[kind] ?? ''];
+    const [before, now] = [this.sent[kind], this.engine.tasks.live(this.task)?.[kind] ?? ''];
     if (now === before) return [];
     this.sent[kind] = now;
     const keep = now.startsWith(before) ? before.length : 0;

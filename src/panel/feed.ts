@@ -83,7 +83,7 @@ export class Feed implements Subscription {
 
   measureDisk(): void {
     this.disk.at = Date.now();
-    this.engine.diskUse().then((bytes) => {
+    this.engine.upkeep.diskUse().then((bytes) => {
       this.disk.bytes = bytes;
       this.schedule();
     }, this.outlet.failed);
@@ -145,7 +145,7 @@ export class Feed implements Subscription {
   private overview(): Parts {
     const { engine } = this;
     const { requests, paused } = engine.traffic;
-    const merged = engine.lastMerge()?.tasks.flatMap((id) => engine.find(id)?.name ?? []);
+    const merged = engine.gate.lastMerge()?.tasks.flatMap((id) => engine.tasks.find(id)?.name ?? []);
     const offers = [offer('Undo Merge', { kind: 'undoMerge' })];
     return {
       window: this.outlet.window(),

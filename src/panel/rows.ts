@@ -26,7 +26,7 @@ export function taskRow(engine: Engine, task: TaskRecord): TaskRow {
     maxRounds,
     scope,
     ...stateOf(engine, task),
-    ...(ending?.usage ?? engine.live(id)?.usage ?? noUsage()),
+    ...(ending?.usage ?? engine.tasks.live(id)?.usage ?? noUsage()),
     description: task.request.description,
     endedAt: ending?.endedAt,
     changes:

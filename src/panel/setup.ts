@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../contract/errors';
-import { describeSteps } from '../tasks/parts/approvals';
 import type { Engine } from '../tasks/engine';
+import { describeSteps } from '../tasks/parts/approvals';
 import type { Proposals } from '../verify/proposals';
 import { inWindow, offer, primary } from './offers';
 import type { Note, SetupView } from './protocol/overview';
@@ -53,7 +53,7 @@ export function obstacleFor(
 
 /** What the project's manifests suggest, without what the user has already set. */
 export async function wantedCommands(engine: Engine): Promise<Proposals> {
-  const { checks, setup } = await engine.proposals();
+  const { checks, setup } = await engine.gate.proposals();
   return { checks, setup: engine.settings().worktree.setup.length > 0 ? [] : setup };
 }
 

@@ -42,14 +42,18 @@ function whileUnfinished(engine: Engine, task: TaskRecord): State {
     return at(
       'needs-you',
       'asking',
-      `Waiting for your answer${engine.runsHere(task.id) ? '' : ' in another window'}`,
+      `Waiting for your answer${engine.tasks.runsHere(task.id) ? '' : ' in another window'}`,
     );
   }
   if (progress.status === 'queued') {
-    const earlier = task.after.flatMap((id) => engine.latest(id) ?? []).filter((each) => !endingOf(each));
+    const earlier = task.after
+      .flatMap((id) => engine.tasks.latest(id) ?? [])
+      .filter((each) => !endingOf(each));
     return at('running', 'idle', earlier.length > 0 ? `Waiting for ${names(earlier)}` : 'Queued');
   }
-  const action = engine.runsHere(task.id) ? engine.live(task.id)?.action : 'Running in another window';
+  const action = engine.tasks.runsHere(task.id)
+    ? engine.tasks.live(task.id)?.action
+    : 'Running in another window';
   return at('running', 'busy', action ?? 'Starting');
 }
 
@@ -57,12 +61,12 @@ function whileOpen(engine: Engine, task: TaskRecord, status: keyof typeof ENDING
   if (engine.questions.pending().some(({ tasks }) => tasks.includes(task.id))) {
     return at('needs-you', 'asking', 'Waiting for your answer');
   }
-  if (engine.checkRuns().some(({ tasks }) => tasks.includes(task.id))) {
+  if (engine.gate.checkRuns().some(({ tasks }) => tasks.includes(task.id))) {
     return at('ready', 'busy', 'Running the checks');
   }
-  const holders = engine.waitingBehind(task.id);
+  const holders = engine.tasks.waitingBehind(task.id);
   if (holders.length > 0) return at('ready', 'idle', `Waits behind ${names(holders)}`);
-  const verdict = engine.lastVerification([task.id])?.result;
+  const verdict = engine.gate.lastVerification([task.id])?.result;
   if (verdict) return VERDICTS[verdict];
   if (status === 'completed') return at('ready', 'idle', 'Not verified yet');
   return at('needs-you', ENDINGS[status].tone, `${ENDINGS[status].state}, with changes`);

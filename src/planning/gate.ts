@@ -1,5 +1,5 @@
-import { asksForChange } from '../agents/routing/intent';
 import type { Registry } from '../agents/registry';
+import { asksForChange } from '../agents/routing/intent';
 import { DeputyError } from '../contract/errors';
 import type { Settings } from '../contract/settings';
 import type { Step } from '../contract/task';

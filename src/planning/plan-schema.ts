@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { withoutNulls } from '../models/input-schema';
 import { DeputyError, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';
 import type { Step } from '../contract/task';
+import { withoutNulls } from '../models/input-schema';
 
 const id = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),

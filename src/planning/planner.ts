@@ -1,16 +1,16 @@
 import { classifyWork } from '../agents/routing/intent';
 import type { Work } from '../agents/routing/intent';
 import { proposeScope } from '../agents/routing/propose-scope';
-import { askStructured } from '../models/ask-for-value';
-import { chooseModel } from '../models/choose-model';
-import { frameUntrusted } from '../workers/framing';
-import type { Model } from '../models/model';
 import { codeOf, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';
 import type { Step } from '../contract/task';
 import { label } from '../contract/wording';
+import { askStructured } from '../models/ask-for-value';
+import { chooseModel } from '../models/choose-model';
+import type { Model } from '../models/model';
 import type { Engine } from '../tasks/engine';
+import { frameUntrusted } from '../workers/framing';
 import { gate, requireRunnable, rulesOf } from './gate';
 import type { Rules } from './gate';
 import { describeLayout } from './layout';
@@ -84,7 +84,7 @@ async function split(
   signal?: AbortSignal,
 ): Promise<{ steps: ProposedStep[]; notices: string[] }> {
   const { model: configured, planner } = engine.settings();
-  const files = await engine.files();
+  const files = await engine.estimates.files();
   const ask = (model: Model): Promise<{ steps: ProposedStep[] }> =>
     askStructured({
       model,
@@ -123,7 +123,7 @@ async function singleStep(
   const step = { id: work, description: label(objective), prompt: objective, after: [] };
   if (work === 'research') return { ...step, route: 'delegate', scope: [] };
   const route = rules.policy === 'direct' ? 'direct' : 'delegate';
-  return { ...step, route, scope: proposeScope(objective, await engine.files()) };
+  return { ...step, route, scope: proposeScope(objective, await engine.estimates.files()) };
 }
 
 /** Starts nothing. Only mixed or unknown work costs a model request. */

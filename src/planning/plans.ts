@@ -5,15 +5,15 @@ import type { PlanGroup } from '../contract/group';
 import { promptSchema } from '../contract/task';
 import type { Step } from '../contract/task';
 import { label } from '../contract/wording';
-import { describeCollision } from '../tasks/state/claims';
 import type { Engine } from '../tasks/engine';
+import { describeCollision } from '../tasks/state/claims';
 import { hasEnded } from '../tasks/state/record';
 import { requireRunnable, validatePlan } from './gate';
 import { makePlan } from './planner';
 import type { PlanOptions } from './planner';
 import { planProgress } from './progress';
-import { advancePlan } from './supervise';
 import { changePlan, planOf, requireState } from './stored-plan';
+import { advancePlan } from './supervise';
 
 /** Makes a plan and stores it for the user to edit and approve. Starts nothing. */
 export async function draftPlan(
@@ -35,7 +35,7 @@ export async function draftPlan(
     done: {},
     notices,
   };
-  await engine.saveGroup(plan);
+  await engine.groups.save(plan);
   return plan;
 }
 
@@ -62,7 +62,7 @@ export async function revisePlan(engine: Engine, id: string, steps: unknown): Pr
 
 async function requireFreeScopes(engine: Engine, steps: Step[]): Promise<void> {
   for (const step of steps.filter((each) => each.route === 'delegate' && each.scope.length > 0)) {
-    const { collisions } = await engine.previewScope(step.scope);
+    const { collisions } = await engine.estimates.previewScope(step.scope);
     if (!collisions[0]) continue;
     throw new DeputyError(
       'scope-overlap',
@@ -102,7 +102,7 @@ export async function dismissPlan(engine: Engine, id: string): Promise<PlanGroup
   const running = planProgress(engine, plan).steps.flatMap(({ task }) =>
     task && !hasEnded(task) ? [task] : [],
   );
-  await Promise.all(running.map((task) => engine.cancel(task.id)));
+  await Promise.all(running.map((task) => engine.runs.cancel(task.id)));
   return plan;
 }
 

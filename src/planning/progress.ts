@@ -65,7 +65,7 @@ function progressOfTask(step: Step, task: TaskRecord): StepProgress {
 function progressOf(engine: Engine, plan: PlanGroup, step: Step, earlier: StepProgress[]): StepProgress {
   const answer = entryFor(plan.done, step);
   const taskId = entryFor(plan.tasks, step);
-  const task = taskId === undefined ? undefined : engine.latest(taskId);
+  const task = taskId === undefined ? undefined : engine.tasks.latest(taskId);
   if (answer !== undefined) return { step, task, status: 'done', detail: answer || undefined };
   if (task) return progressOfTask(step, task);
   if (taskId) return { step, status: 'interrupted', detail: 'Its task is no longer on record.' };
@@ -140,7 +140,7 @@ export function planProgress(engine: Engine, plan: PlanGroup): PlanProgress {
     ),
     steps: known,
     results,
-    verification: results.length > 0 ? engine.lastVerification(results) : undefined,
+    verification: results.length > 0 ? engine.gate.lastVerification(results) : undefined,
   };
   return { ...progress, summary: summaryOf(progress) };
 }

@@ -8,7 +8,7 @@ function asPlan(group: Group | undefined, id: string): PlanGroup {
 }
 
 export function planOf(engine: Engine, id: string): PlanGroup {
-  return asPlan(engine.group(id), id);
+  return asPlan(engine.groups.find(id), id);
 }
 
 /** The change sees the newest state, which another window may have written. */
@@ -17,7 +17,7 @@ export async function changePlan(
   id: string,
   change: (plan: PlanGroup) => PlanGroup,
 ): Promise<PlanGroup> {
-  await engine.updateGroup(id, (group) => change(asPlan(group, id)));
+  await engine.groups.update(id, (group) => change(asPlan(group, id)));
   return planOf(engine, id);
 }
 

@@ -26,8 +26,8 @@ function predecessors(plan: PlanGroup, { steps }: PlanProgress, step: Step): str
 function unrecorded(engine: Engine, plan: PlanGroup, step: Step): TaskRecord | undefined {
   const { description, prompt } = requestFor(plan, step);
   const recorded = Object.values(plan.tasks);
-  return engine
-    .tasks()
+  return engine.tasks
+    .list()
     .find(
       ({ id, group, follows, parent, request }) =>
         group === plan.id &&
@@ -47,7 +47,7 @@ async function startStep(engine: Engine, plan: PlanGroup, progress: PlanProgress
   const request = { ...requestFor(plan, step), after: predecessors(plan, progress, step) };
   let task = unrecorded(engine, plan, step);
   try {
-    task ??= await engine.delegate(request, { origin: 'plan', group: plan.id });
+    task ??= await engine.runs.delegate(request, { origin: 'plan', group: plan.id });
   } catch (error) {
     // A closing window refuses everything. The step is still due after the reload.
     if (codeOf(error) === 'in-use') return;
@@ -64,7 +64,7 @@ async function startStep(engine: Engine, plan: PlanGroup, progress: PlanProgress
     notices: withoutRefusal(now, step),
   }));
   // Meanwhile the plan may have been dismissed, or another window may have started the step.
-  if (saved.state === 'dismissed' || entryFor(saved.tasks, step) !== id) await engine.cancel(id);
+  if (saved.state === 'dismissed' || entryFor(saved.tasks, step) !== id) await engine.runs.cancel(id);
 }
 
 /** Starts each step that is due, and with `retry` those that were refused. */
@@ -91,7 +91,7 @@ async function verifyTogether(engine: Engine, id: string): Promise<void> {
   );
   const { automatic, commands } = engine.settings().verify;
   if (moreToCome || verification || results.length === 0 || !automatic || commands.length === 0) return;
-  if ((await engine.shell.sandbox()).active) await engine.verify(results, { interactive: false });
+  if ((await engine.shell.sandbox()).active) await engine.gate.verify(results, { interactive: false });
 }
 
 /** Runs approved plans as dependency graphs, taking them up again after a reload. */
@@ -102,17 +102,17 @@ export function superviseWork(engine: Engine, log: (message: string) => void): S
       .catch((error: unknown) => log(messageOf(error)));
   };
   const approved = (): string[] =>
-    engine
-      .groups()
+    engine.groups
+      .list()
       .flatMap((group) => (group.kind === 'plan' && group.state === 'approved' ? [group.id] : []));
 
   for (const id of approved()) advance(id, false, false);
   return engine.onDidChange((change) => {
-    const task = change.kind === 'task' ? engine.find(change.id) : undefined;
+    const task = change.kind === 'task' ? engine.tasks.find(change.id) : undefined;
     if (!task || !hasEnded(task)) return;
     const freedScope = task.disposition === 'merged' || task.disposition === 'discarded';
     // Every window hears of an ending, and the one that ran the task acts on it.
-    if (!freedScope && !engine.runsHere(task.id)) return;
+    if (!freedScope && !engine.tasks.runsHere(task.id)) return;
     for (const id of approved()) advance(id, freedScope, !freedScope && task.group === id);
   });
 }

@@ -1,10 +1,10 @@
-import { frameUntrusted } from '../workers/framing';
 import { DeputyError } from '../contract/errors';
 import type { CheckedFinding } from '../contract/task';
+import { count, label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import type { TaskRecord } from '../tasks/state/record';
+import { frameUntrusted } from '../workers/framing';
 import { isSupported } from './findings';
-import { count, label } from '../contract/wording';
 
 /** Scopes have no escapes, so a character with a meaning in one is matched by `?`. */
 function patternFor(path: string): string {
@@ -33,7 +33,7 @@ export async function fixFindings(
     'Fix the defects that a reviewer reports below. Each is a claim: check it against the code first, and say so if it is wrong or already mended. Lines may have moved. Change nothing else.',
     frameUntrusted("A reviewer's findings", listing.join('\n\n')),
   ].join('\n\n');
-  return engine.delegate(
+  return engine.runs.delegate(
     {
       description: label(`Fix ${count(findings.length, 'finding')} in ${paths.join(', ')}`),
       prompt,

@@ -1,10 +1,10 @@
-import { cutMiddle } from '../workers/cut';
-import { frameUntrusted } from '../workers/framing';
 import { parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
+import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import type { TaskRecord } from '../tasks/state/record';
-import { label } from '../contract/wording';
+import { cutMiddle } from '../workers/cut';
+import { frameUntrusted } from '../workers/framing';
 
 const EXCERPT_CHARACTERS = 20_000;
 
@@ -56,7 +56,7 @@ export async function investigate(engine: Engine, lead: Lead): Promise<TaskRecor
   const { description, paragraphs } = assignmentOf(lead);
   const closing =
     'Answer in your summary, and say what you saw and what you only suspect. Give the lines that the answer rests on as findings.';
-  return engine.delegate(
+  return engine.runs.delegate(
     {
       description: label(description),
       prompt: [...paragraphs, closing].join('\n\n'),

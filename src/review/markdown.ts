@@ -1,7 +1,7 @@
 import type { CheckedFinding } from '../contract/task';
+import { escapeMarkdown, fenced } from './escape';
 import { EVIDENCE_CAVEAT, EVIDENCE_LABELS } from './findings';
 import type { ReviewOutcome } from './outcome';
-import { escapeMarkdown, fenced } from './escape';
 
 export function findingMarkdown({ path, line, severity, message, quote, evidence }: CheckedFinding): string {
   const heading = `**${escapeMarkdown(path)}:${line}** (${severity}) ${escapeMarkdown(message)}`;

@@ -1,10 +1,10 @@
 import type { ReviewGroup } from '../contract/group';
 import type { CheckedFinding } from '../contract/task';
+import { count } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { endingOf, hasEnded } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
 import { isSupported, mergeFindings } from './findings';
-import { count } from '../contract/wording';
 
 export interface ReviewOutcome {
   title: string;
@@ -26,7 +26,7 @@ type Coverage = Pick<ReviewOutcome, 'covered' | 'pending' | 'notReviewed' | 'ski
 
 /** A task and its follow-ups: a resumed reviewer completes its part, and a later question loses no finding. */
 function handlesOf(engine: Engine, id: string | undefined): TaskRecord[] {
-  const task = id === undefined ? undefined : engine.find(id);
+  const task = id === undefined ? undefined : engine.tasks.find(id);
   return task ? [task, ...handlesOf(engine, task.successor)] : [];
 }
 

@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { chooseModel } from '../models/choose-model';
-import { frameUntrusted } from '../workers/framing';
 import { DeputyError, messageOf } from '../contract/errors';
 import type { ReviewGroup } from '../contract/group';
 import { LIMITS } from '../contract/limits';
 import type { TaskRequest } from '../contract/task';
+import { count, label } from '../contract/wording';
 import type { Snapshot } from '../git/snapshots/snapshot';
+import { chooseModel } from '../models/choose-model';
 import type { Engine } from '../tasks/engine';
+import { frameUntrusted } from '../workers/framing';
 import { compare } from './comparison';
 import type { ChangesTarget } from './comparison';
 import { divide } from './divide';
 import type { Part } from './divide';
 import { changedMaterial, fileMaterial, PAST_LIMIT } from './material';
 import type { LineRange, Material } from './material';
-import { count, label } from '../contract/wording';
 
 const REVIEWER = 'reviewer';
 
@@ -99,7 +99,7 @@ export async function prepareReview(
     files: [...new Set(kept.flatMap((part) => part.files))],
     skipped: material.skipped,
     unread: [...material.unread, ...[...overflow].map((path) => ({ path, reason: PAST_LIMIT }))],
-    mostRequests: await engine.mostRequests(parts.map((part) => part.request)),
+    mostRequests: await engine.estimates.mostRequests(parts.map((part) => part.request)),
   };
 }
 
@@ -124,7 +124,7 @@ export async function startReview(engine: Engine, prepared: PreparedReview): Pro
       try {
         return {
           files,
-          task: (await engine.delegate(request, { origin: 'review', group: id, snapshot })).id,
+          task: (await engine.runs.delegate(request, { origin: 'review', group: id, snapshot })).id,
         };
       } catch (error) {
         refusals.push(error);
@@ -138,6 +138,6 @@ export async function startReview(engine: Engine, prepared: PreparedReview): Pro
   }
   const title = label(`Review of ${subject}`);
   const group: ReviewGroup = { kind: 'review', id, title, createdAt, subject, baseBranch, parts, skipped };
-  await engine.saveGroup(group);
+  await engine.groups.save(group);
   return group;
 }

@@ -6,7 +6,7 @@ import {
   wrapCommandWithSandboxLinux,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
-import type { Confinement, Wrapped } from './sandbox';
+import type { Confinement, Wrapped } from './confinement';
 import { placesOfOtherSockets, realPaths } from './sockets';
 
 /** Where the runtime offers the proxy inside the sandbox's own network. */

@@ -4,39 +4,13 @@ import { mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
-import { findCredentials, type Credentials } from './credentials';
+import type { Confinement, Policy, Wrapped } from './confinement';
+import { findCredentials } from './credentials';
 import { nameDenial } from './denial';
 import { execute, type ExecuteOptions, type Execution } from './execute';
-import { startProxy, type Grants, type Proxy } from './proxy';
+import { startProxy, type Proxy } from './proxy';
 import { wrapOnLinux } from './sandbox-linux';
 import { grantedSockets } from './sockets';
-
-export interface Policy {
-  /** The worktree, its temporary folder and its caches. */
-  writable: string[];
-  /** Files inside those that must stay as they are. */
-  frozen: string[];
-  gitDir: string;
-  /** Set-up has the whole network. Everything else has only what is granted. */
-  installing: boolean;
-  grants: Grants;
-  assets?: string;
-}
-
-/** What a platform needs to confine one command. */
-export interface Confinement extends Policy {
-  credentials: Credentials;
-  sockets: string[];
-  proxy?: Proxy;
-  proxySocket: string;
-  emptyFile: string;
-  searchPath: string;
-}
-
-export interface Wrapped {
-  commandLine: string;
-  release?: () => void;
-}
 
 /** The command travels in a variable, so that no layer of the wrapping has to quote it. */
 const INNERMOST = 'export TMPDIR="$TMP"; exec bash -c "$DEPUTY_COMMAND"';

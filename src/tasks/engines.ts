@@ -3,17 +3,18 @@ import { basename, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import PQueue from 'p-queue';
 import { z } from 'zod';
-import { Traffic } from '../models/traffic';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../contract/errors';
 import { Emitter } from '../contract/events';
 import { findStateDir } from '../git/core/locate';
 import { placeKey } from '../git/core/paths';
-import type { Shared } from './parts/parts';
+import { Traffic } from '../models/traffic';
+import { ownWorker } from '../workers/own/loop';
 import { Engine } from './engine';
-import { Ledger, journalFile } from './state/ledger';
-import { dueDelivery } from './state/mailbox';
-import type { TaskRecord } from './state/record';
+import type { Shared } from './parts/parts';
 import type { Services } from './parts/services';
+import { dueDelivery } from './state/due-delivery';
+import { Ledger, journalFile } from './state/ledger';
+import type { TaskRecord } from './state/record';
 import type { WaitOptions } from './state/until';
 
 /** Reads files only, so that a window with nothing to do starts no process. */
@@ -39,9 +40,13 @@ export class Engines {
   private readonly opening = new Map<string, Promise<Engine>>();
   private readonly ready = new Map<string, Engine>();
 
-  constructor(private readonly services: Services) {
+  /** A `passive` process, such as one short command, leaves recovery and peers' mail to others. */
+  constructor(
+    private readonly services: Services,
+    private readonly options: { passive?: boolean } = {},
+  ) {
     this.traffic = new Traffic({ budget: () => services.settings().requestBudget, timing: services.timing });
-    this.shared = { services, traffic: this.traffic, slots: new PQueue() };
+    this.shared = { services, traffic: this.traffic, slots: new PQueue(), worker: ownWorker };
   }
 
   folders(): string[] {
@@ -97,23 +102,23 @@ export class Engines {
 
   async forTask(idOrName: string): Promise<Engine> {
     const holder = this.opened().find((engine) => {
-      const task = engine.find(idOrName);
-      return task && engine.owns(task);
+      const task = engine.tasks.find(idOrName);
+      return task && engine.tasks.owns(task);
     });
     if (holder) return this.open(holder.folder);
     const engines = await this.all();
     let sibling: Engine | undefined;
     for (const engine of engines) {
-      const task = await engine.task(idOrName).catch((error: unknown) => {
+      const task = await engine.tasks.resolve(idOrName).catch((error: unknown) => {
         if (codeOf(error) !== 'unknown-task') throw error;
       });
-      if (task && engine.owns(task)) return engine;
+      if (task && engine.tasks.owns(task)) return engine;
       if (task) sibling ??= engine;
     }
     // A task of a folder that is not open here can still be stopped or discarded.
     if (sibling) return sibling;
     const engine = engines[0] ?? (await this.open());
-    await engine.task(idOrName);
+    await engine.tasks.resolve(idOrName);
     return engine;
   }
 
@@ -133,17 +138,19 @@ export class Engines {
   async wait(ids?: string[], options?: WaitOptions): Promise<TaskRecord[]> {
     const named = parseRequest(z.array(z.string()).optional(), ids, 'The list of tasks');
     if (!named)
-      return (await Promise.all((await this.all()).map((engine) => engine.wait(undefined, options)))).flat();
+      return (
+        await Promise.all((await this.all()).map((engine) => engine.tasks.wait(undefined, options)))
+      ).flat();
     const owners = await Promise.all(named.map((id) => this.forTask(id)));
     await Promise.all(
       [...new Set(owners)].map((engine) =>
-        engine.wait(
+        engine.tasks.wait(
           named.filter((_, index) => owners[index] === engine),
           options,
         ),
       ),
     );
-    return Promise.all(owners.map((engine, index) => engine.task(named[index] ?? '')));
+    return Promise.all(owners.map((engine, index) => engine.tasks.resolve(named[index] ?? '')));
   }
 
   settingsChanged(): void {
@@ -163,10 +170,12 @@ export class Engines {
 
   private async openNow(folder: string): Promise<Engine> {
     try {
-      return await Engine.open(this.shared, folder, (engine) => {
-        this.ready.set(folder, engine);
-        this.didOpen.fire(engine);
+      const engine = await Engine.open(this.shared, folder, (opened) => {
+        this.ready.set(folder, opened);
+        this.didOpen.fire(opened);
       });
+      if (!this.options.passive) await engine.serve();
+      return engine;
     } catch (error) {
       this.opening.delete(folder);
       throw error;

@@ -1,7 +1,7 @@
-import { fold, type FoldStep, type Result } from '../git/snapshots/fold';
+import { entriesBetween } from '../git/core/changes';
 import type { RepoPath, TreeId } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
-import { entriesBetween } from '../git/core/changes';
+import { fold, type FoldStep, type Result } from '../git/snapshots/fold';
 import type { Scope } from '../scope/scope';
 
 export type ScopedResult = Result & { scope: Scope; after: string[] };

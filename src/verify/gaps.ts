@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { RepoPath, TreeId } from '../git/core/ids';
 import { toFolderPath } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
-import type { Snapshot } from '../git/snapshots/snapshot';
 import type { Worktree } from '../git/pool/worktree';
 import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
+import type { Snapshot } from '../git/snapshots/snapshot';
 
 const PATHS_NAMED = 10;
 

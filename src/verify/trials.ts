@@ -1,8 +1,8 @@
 import type { CommandStep } from '../contract/settings';
 import { commitTree } from '../git/core/changes';
 import type { CommitId, TreeId } from '../git/core/ids';
-import type { WorktreePool } from '../git/pool/pool';
 import type { Repository } from '../git/core/repository';
+import type { WorktreePool } from '../git/pool/pool';
 import type { Worktree } from '../git/pool/worktree';
 import type { Shell } from '../shell/shell';
 import { runStep, type StepOptions, type StepResult } from '../shell/step';

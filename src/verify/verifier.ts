@@ -1,7 +1,7 @@
 import type { CommandStep } from '../contract/settings';
-import { fold } from '../git/snapshots/fold';
 import type { TreeId } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
+import { fold } from '../git/snapshots/fold';
 import type { Snapshot } from '../git/snapshots/snapshot';
 import type { StepProgress, StepResult } from '../shell/step';
 import { setupInputsAmong, whenOf } from '../workspace/provision-inputs';

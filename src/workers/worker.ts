@@ -2,10 +2,17 @@ import type { ToolClass } from '../contract/agent';
 import type { ReplyKind } from '../contract/peer';
 import type { CheckedFinding } from '../contract/task';
 import type { Activity, TranscriptEntry, Usage } from '../contract/transcript';
-import type { CommandOutcome } from '../workspace/task-commands';
-import type { TaskWorkspace } from '../workspace/task-workspace';
+import type { FailureCause } from '../models/failures';
 import type { Model } from '../models/model';
 import type { Traffic } from '../models/traffic';
+import type { CommandOutcome } from '../workspace/task-commands';
+import type { TaskWorkspace } from '../workspace/task-workspace';
+
+/** Whatever does a task's work. */
+export interface Worker {
+  /** Resolves once the child has reported, failed or been stopped. Never throws. */
+  work(assignment: Assignment, host: ChildHost): Promise<ChildOutcome>;
+}
 
 /** All that a child knows of its job. */
 export interface Assignment {
@@ -87,8 +94,6 @@ export interface Report {
   /** What the assignment asked for and the report does not seem to address. */
   gaps: string[];
 }
-
-export type FailureCause = 'refused' | 'quota' | 'no-model' | 'empty' | 'provider' | 'workspace';
 
 export type ChildEnding =
   /** Running out of rounds, or going in circles, gives a partial report. */

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { DeputyError } from '../contract/errors';
+import { LIMITS } from '../contract/limits';
 import { readBounded } from '../git/core/bounded';
 import type { BoundedOutput } from '../git/core/bounded';
 import { GitFailure } from '../git/core/command';
 import type { CommitId, RepoPath } from '../git/core/ids';
 import { parentsOf, toFolderPath } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
-import { LIMITS } from '../contract/limits';
 import { expandPattern, hasWildcard } from '../scope/pattern';
 import { Scope } from '../scope/scope';
 

@@ -181,7 +181,7 @@ describe('the registry', () => {
       });
       symlinkSync(scratchFolder(), repository.path('link'));
       const { engine } = await openWindow({ repository });
-      expect(await engine.auditLogPath()).toBe(repository.path('.git/deputy/audit.jsonl'));
+      expect(await engine.audit.path()).toBe(repository.path('.git/deputy/audit.jsonl'));
       expect((await engine.catalog.current()).problems).toMatchObject([{ file: 'AGENT.md', line: 3 }]);
     },
   );

@@ -51,11 +51,11 @@ export async function measureChildren(
           job === 'edit'
             ? { scope: [pathOf(n)] }
             : { agent: job === 'command' ? 'investigator' : 'explorer' };
-        return engine.delegate({ description: job, prompt: `job ${job} ${n}`, ...who });
+        return engine.runs.delegate({ description: job, prompt: `job ${job} ${n}`, ...who });
       }),
     );
     const ids = started.map(({ id }) => id);
-    for (const { progress } of await engine.wait(ids))
+    for (const { progress } of await engine.tasks.wait(ids))
       assert.equal(progress.status, 'completed', JSON.stringify(progress));
     return ids;
   }
@@ -91,15 +91,15 @@ export async function measureChildren(
   }
 
   async function warmWork(engine: Engine, first: string[]) {
-    await engine.verify(first);
+    await engine.gate.verify(first);
     await settle(engine);
     await samples.time('one by one', async () => {
-      for (const id of first) await engine.verifyAndMerge([id]);
+      for (const id of first) await engine.gate.verifyAndMerge([id]);
     });
     await settle(engine);
     const second = await samples.time('warm edit', () => eight(engine, 'edit'));
     await settle(engine);
-    await samples.time('together', () => engine.verifyAndMerge(second));
+    await samples.time('together', () => engine.gate.verifyAndMerge(second));
   }
 
   for (let round = 0; round < rounds; round++) {

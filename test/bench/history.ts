@@ -1,5 +1,5 @@
-import type { Desk } from '../../src/panel/desk';
 import { Boards } from '../../src/panel/boards';
+import type { Desk } from '../../src/panel/desk';
 import type { HostMessage } from '../../src/panel/protocol/messages';
 import { PanelSession } from '../../src/panel/session';
 import { Engines } from '../../src/tasks/engines';
@@ -28,10 +28,10 @@ async function repositoryWith(tasks: number) {
   for (let done = 0; done < tasks; done += 100) {
     await Promise.all(
       Array.from({ length: 100 }, (_, n) =>
-        engine.delegate({ description: `Task ${done + n}`, prompt: 'Look.' }),
+        engine.runs.delegate({ description: `Task ${done + n}`, prompt: 'Look.' }),
       ),
     );
-    await engine.wait();
+    await engine.tasks.wait();
   }
   await engines.dispose();
   return root;
@@ -65,9 +65,9 @@ export async function measureHistory() {
       await engine.idle();
       const description = `New ${round}`;
       await samples.time(`change ${SIZES[index]}`, () =>
-        Promise.all([rowFor(description), engine.delegate({ description, prompt: 'Look.' })]),
+        Promise.all([rowFor(description), engine.runs.delegate({ description, prompt: 'Look.' })]),
       );
-      await engine.wait();
+      await engine.tasks.wait();
       session.dispose();
       boards.dispose();
       await engines.dispose();

@@ -86,7 +86,7 @@ test.runIf(process.platform === 'linux').each(points)(
     await expect.poll(() => survivors(mark)).toEqual([]);
 
     const w = await openWindow({ repository, userDir, settings: checks('true') });
-    const tasks = w.engine.tasks();
+    const tasks = w.engine.tasks.list();
     expect(tasks.map(({ id }) => id)).toEqual(expect.arrayContaining(facts.flatMap(({ id }) => id ?? [])));
     const landed = tasks.some(({ disposition }) => disposition === 'merged');
     expect(contents(repository)).toEqual(landed ? [AFTER, AFTER] : [BEFORE, BEFORE]);
@@ -96,15 +96,17 @@ test.runIf(process.platform === 'linux').each(points)(
       'staged',
     ]);
 
-    if (landed) await w.engine.undoMerge();
+    if (landed) await w.engine.gate.undo();
     const results = [];
     for (const task of tasks) {
       const edited = facts.flatMap(({ area, edited: path }) => (area === task.scope[0] && path) || []);
       expect(['completed', 'interrupted']).toContain(w.now(task).status);
       expect(w.now(task).changedFiles).toEqual(expect.arrayContaining(edited));
-      if (task.disposition === 'discarded') await w.engine.restore(task.id);
+      if (task.disposition === 'discarded') await w.engine.gate.restore(task.id);
       const resumed =
-        w.now(task).status === 'interrupted' ? await w.ended(await w.engine.resume(task.id)) : w.now(task);
+        w.now(task).status === 'interrupted'
+          ? await w.ended(await w.engine.runs.resume(task.id))
+          : w.now(task);
       if (edited.length > 0)
         expect(resumed).toMatchObject({ status: 'completed', changedFiles: expect.arrayContaining(edited) });
       if (resumed.changedFiles.length > 0) results.push(resumed);
@@ -113,7 +115,7 @@ test.runIf(process.platform === 'linux').each(points)(
     for (const { edited } of facts) if (edited) expect(repository.read(edited)).toBe('changed\n');
 
     await w.engine.idle();
-    await w.engine.cleanUp();
+    await w.engine.upkeep.cleanUp();
     expect(
       readdirSync(repository.root, { recursive: true }).filter((path) => String(path).endsWith('.lock')),
     ).toEqual([]);

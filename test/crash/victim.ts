@@ -62,7 +62,7 @@ async function work() {
   phase = 'delegating';
   const ids = await Promise.all(
     ['left', 'right'].map(async (area) => {
-      const { id } = await engine.delegate({
+      const { id } = await engine.runs.delegate({
         description: area,
         prompt: `Change area ${area}.`,
         scope: [area],
@@ -71,18 +71,18 @@ async function work() {
       return id;
     }),
   );
-  await engine.wait(ids);
+  await engine.tasks.wait(ids);
   phase = 'verifying';
-  await engine.verify(ids);
+  await engine.gate.verify(ids);
   phase = 'merging';
-  await engine.merge(ids);
+  await engine.gate.merge(ids);
   acknowledge({ merged: true });
   phase = 'undoing';
-  await engine.undoMerge();
+  await engine.gate.undo();
   acknowledge({ undone: true });
   phase = 'cleaning';
-  for (const id of ids) await engine.discard(id);
-  await engine.cleanUp();
+  for (const id of ids) await engine.gate.discard(id);
+  await engine.upkeep.cleanUp();
   await engines.dispose();
   acknowledge({ effects });
 }

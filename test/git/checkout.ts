@@ -1,12 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { execFileSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
 import { commitTree } from '../../src/git/core/changes';
-import type { Result } from '../../src/git/snapshots/fold';
 import type { CommitId, TreeId } from '../../src/git/core/ids';
-import { applyLanding, prepareLanding, type Landing } from '../../src/git/landing/landing';
 import { Repository } from '../../src/git/core/repository';
+import { applyLanding, prepareLanding, type Landing } from '../../src/git/landing/landing';
+import type { Result } from '../../src/git/snapshots/fold';
 import { Snapshots, type Snapshot } from '../../src/git/snapshots/snapshot';
 import { scratchFolder, UserRepository, type Files } from '../support/repository';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { changesBetween, commitTree, patchBetween } from '../../src/git/core/changes';
-import { fold } from '../../src/git/snapshots/fold';
 import type { RepoPath } from '../../src/git/core/ids';
+import { fold } from '../../src/git/snapshots/fold';
 import { Checkout, TEN_LINES } from './checkout';
 
 describe('folding results onto the present files', () => {

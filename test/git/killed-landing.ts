@@ -1,8 +1,8 @@
 // A program that runs a landing or its recovery, and is sent SIGKILL just before its Nth write.
 import fs from 'node:fs/promises';
+import { Repository } from '../../src/git/core/repository';
 import { applyLanding, type Landing } from '../../src/git/landing/landing';
 import { recoverLanding } from '../../src/git/landing/recovery';
-import { Repository } from '../../src/git/core/repository';
 
 const [root, action, json, count] = process.argv.slice(2) as [string, string, string, string];
 let left = Number(count);

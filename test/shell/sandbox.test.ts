@@ -78,25 +78,25 @@ test('checks start by themselves in a sandbox, and never without one', async () 
   const w = await sandboxed(checks('true'));
   const asUser = async (path: string) =>
     w.ended(
-      await w.engine.delegate(
+      await w.engine.runs.delegate(
         { description: path, prompt: w.job(write(path, 'x')), scope: [path] },
         { origin: 'user' },
       ),
     );
   const first = await asUser('a.txt');
-  await expect.poll(() => w.engine.lastVerification([first.id])?.result).toBe('passed');
+  await expect.poll(() => w.engine.gate.lastVerification([first.id])?.result).toBe('passed');
   w.configure({ sandbox: 'off' });
   const second = await asUser('b.txt');
   await w.engine.idle();
-  expect(w.engine.lastVerification([second.id])).toBeUndefined();
+  expect(w.engine.gate.lastVerification([second.id])).toBeUndefined();
 });
 
 test('set-up needs a click once a result has changed its inputs', async () => {
   const settings = { verify: { commands: ['true'], automatic: false }, worktree: { setup: 'true' } };
   const w = await sandboxed(settings, { 'package.json': '{}', 'package-lock.json': '{}' });
   const task = await w.finish({ scope: ['package.json'] }, write('package.json', '{"scripts":{}}'));
-  await expect(w.engine.verify([task.id])).rejects.toMatchObject({ code: 'not-verified' });
-  const verdict = w.engine.verify([task.id], { interactive: true });
+  await expect(w.engine.gate.verify([task.id])).rejects.toMatchObject({ code: 'not-verified' });
+  const verdict = w.engine.gate.verify([task.id], { interactive: true });
   expect(await w.answer('allow')).toMatchObject({ kind: 'setup' });
   expect((await verdict).result).toBe('passed');
 });

@@ -106,7 +106,7 @@ describe('stored state', () => {
 
       await first.edit({ b: 'b' });
       const w = await first.reload();
-      expect(w.engine.tasks()).toHaveLength(2);
+      expect(w.engine.tasks.list()).toHaveLength(2);
       expect((await w.land(earlier)).files).toEqual(['a']);
     },
   );
@@ -126,17 +126,17 @@ describe('two windows', () => {
     await expect(two.start({ scope: ['src/a'] })).rejects.toMatchObject({ code: 'scope-overlap' });
     const third = await two.reload();
     expect(third.now(task).status).toBe('running');
-    await third.engine.cleanUp();
+    await third.engine.upkeep.cleanUp();
     expect(one.now(task).status).toBe('running');
   });
 
   test('never both merge one result', async () => {
     const [one, two] = await twoWindows();
     const { id } = await one.edit({ a: 'a' });
-    await one.engine.verify([id]);
-    const outcomes = await Promise.allSettled([one.engine.merge([id]), two.engine.merge([id])]);
+    await one.engine.gate.verify([id]);
+    const outcomes = await Promise.allSettled([one.engine.gate.merge([id]), two.engine.gate.merge([id])]);
     expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
-    await two.engine.undoMerge();
+    await two.engine.gate.undo();
     expect(one.repository.has('a')).toBe(false);
   });
 });

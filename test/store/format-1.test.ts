@@ -25,13 +25,13 @@ async function openFixture(daysLater: number) {
   return {
     ...w,
     named: (description: string) =>
-      w.engine.tasks().find(({ request }) => request.description === description)!,
+      w.engine.tasks.list().find(({ request }) => request.description === description)!,
   };
 }
 
 test('state of format 1 opens whole, and all of it can still be acted on', async () => {
   const { engine, repository, named, land, results, notices } = await openFixture(1);
-  expect(engine.tasks().map(toTask)).toMatchObject([
+  expect(engine.tasks.list().map(toTask)).toMatchObject([
     {
       description: 'Question',
       status: 'completed',
@@ -45,14 +45,16 @@ test('state of format 1 opens whole, and all of it can still be acted on', async
     { description: 'Message: Hello.', status: 'completed' },
   ]);
   expect(await results(named('Question'))).toContain('1\tA project.');
-  expect(engine.lastVerification([named('Open').id])!.result).toBe('passed');
-  expect(engine.groups()).toMatchObject([{ kind: 'plan', state: 'draft', steps: [{ route: 'delegate' }] }]);
+  expect(engine.gate.lastVerification([named('Open').id])!.result).toBe('passed');
+  expect(engine.groups.list()).toMatchObject([
+    { kind: 'plan', state: 'draft', steps: [{ route: 'delegate' }] },
+  ]);
   expect(engine.peers.list()).toMatchObject([
     { agent: 'reviewer', messages: [{ text: 'Hello.' }, { kind: 'result' }] },
   ]);
 
-  await engine.undoMerge();
-  await engine.restore(named('Discarded').id);
+  await engine.gate.undo();
+  await engine.gate.restore(named('Discarded').id);
   expect((await land(named('Open'), named('Discarded'), named('Cut short'))).files).toEqual([
     'cut.txt',
     'discarded.txt',
@@ -63,7 +65,7 @@ test('state of format 1 opens whole, and all of it can still be acted on', async
 
 test('after 30 days settled snapshots are let go, and open results are not', async () => {
   const { engine, repository, named, land } = await openFixture(31);
-  await expect(engine.restore(named('Discarded').id)).rejects.toThrow(/30 days/);
+  await expect(engine.gate.restore(named('Discarded').id)).rejects.toThrow(/30 days/);
   expect(repository.git('for-each-ref', `refs/deputy/tasks/${named('Discarded').id}`)).toBe('');
   repository.git('gc', '-q', '--prune=now');
   expect((await land(named('Open'))).files).toEqual(['open.txt']);

@@ -1,14 +1,14 @@
 import { expect, onTestFinished } from 'vitest';
-import type { ExternalTool } from '../../src/workers/worker';
-import type { Model } from '../../src/models/model';
-import type { Timing } from '../../src/models/traffic';
 import { defaultSettings } from '../../src/contract/settings';
 import type { Settings } from '../../src/contract/settings';
 import type { TaskRequest } from '../../src/contract/task';
+import type { Model } from '../../src/models/model';
+import type { Timing } from '../../src/models/traffic';
 import type { Engine } from '../../src/tasks/engine';
 import { Engines } from '../../src/tasks/engines';
 import type { Answer } from '../../src/tasks/parts/questions';
 import { toTask } from '../../src/tasks/state/record';
+import type { ExternalTool } from '../../src/workers/worker';
 import { UserRepository, scratchFolder } from './repository';
 import type { Files } from './repository';
 import { ScriptedModel, call, report } from './scripted-model';
@@ -85,13 +85,13 @@ export async function openWindow(options: WindowOptions = {}) {
   }
 
   const start = (request: Partial<TaskRequest>, ...rounds: (Step | Step[] | Script)[]) =>
-    engine.delegate({
+    engine.runs.delegate({
       description: 'A task',
       ...request,
       prompt: `${request.prompt ?? ''} ${job(...rounds)}`,
     });
 
-  const ended = async ({ id }: { id: string }) => toTask((await engine.wait([id]))[0]!);
+  const ended = async ({ id }: { id: string }) => toTask((await engine.tasks.wait([id]))[0]!);
 
   return {
     repository,
@@ -105,7 +105,7 @@ export async function openWindow(options: WindowOptions = {}) {
     job,
     start,
     ended,
-    now: ({ id }: { id: string }) => toTask(engine.find(id)!),
+    now: ({ id }: { id: string }) => toTask(engine.tasks.find(id)!),
     finish: async (...given: Parameters<typeof start>) => ended(await start(...given)),
 
     /** A finished task that wrote these files, with just them as its scope. */
@@ -116,7 +116,7 @@ export async function openWindow(options: WindowOptions = {}) {
 
     /** What the tools answered, in order. */
     async results({ id }: { id: string }) {
-      return (await engine.transcript(id)).flatMap((entry) =>
+      return (await engine.tasks.transcript(id)).flatMap((entry) =>
         entry.kind === 'tool-result' ? entry.text : [],
       );
     },
@@ -135,7 +135,7 @@ export async function openWindow(options: WindowOptions = {}) {
     },
 
     async land(...tasks: { id: string }[]) {
-      return engine.verifyAndMerge(tasks.map(({ id }) => id));
+      return engine.gate.verifyAndMerge(tasks.map(({ id }) => id));
     },
 
     async reload() {

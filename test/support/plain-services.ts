@@ -1,5 +1,5 @@
-import type { Model } from '../../src/models/model';
 import { defaultSettings } from '../../src/contract/settings';
+import type { Model } from '../../src/models/model';
 import type { Services } from '../../src/tasks/parts/services';
 
 /** For an engine in a process of its own, with no test runner. */

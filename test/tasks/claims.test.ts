@@ -26,11 +26,11 @@ describe('a scope', () => {
     const w = await openWindow({ settings: checks('true') });
     const first = await w.edit({ 'a.txt': 'first\n' });
     await expect(w.start({ scope: ['A.TXT'] })).rejects.toMatchObject({ code: 'scope-overlap' });
-    await w.engine.discard(first.id);
+    await w.engine.gate.discard(first.id);
     const second = await w.edit({ 'a.txt': 'second\n' });
-    await w.engine.restore(first.id);
+    await w.engine.gate.restore(first.id);
     await expect(w.land(first)).rejects.toMatchObject({ code: 'scope-overlap' });
-    await w.engine.discard(second.id);
+    await w.engine.gate.discard(second.id);
     await w.land(first);
     expect(w.repository.read('a.txt')).toBe('first\n');
   });
@@ -67,7 +67,7 @@ describe('a task that comes after another', () => {
     expect((await w.ended(second)).changedFiles).toEqual(['src/b.txt']);
     expect((await w.results(second))[0]).toContain('one');
     expect(w.model.turns.at(-1)!.prompt).toContain('Quince');
-    expect(w.engine.dependants(first.id).map(({ id }) => id)).toEqual([second.id]);
+    expect(w.engine.tasks.dependants(first.id).map(({ id }) => id)).toEqual([second.id]);
     expect((await w.land(second)).files).toEqual(['src/a.txt', 'src/b.txt']);
     expect(w.now(first).disposition).toBe('merged');
   });
@@ -89,7 +89,7 @@ describe('a task that comes after another', () => {
     const w = await openWindow({ settings: checks('true') });
     const first = await w.edit({ 'a.txt': 'one\n' });
     const second = await w.edit({ 'b.txt': 'two\n' }, { after: [first.id] });
-    await w.engine.discard(first.id);
+    await w.engine.gate.discard(first.id);
     await expect(w.land(second)).rejects.toThrow(first.name);
     expect(w.repository.has('b.txt')).toBe(false);
   });

@@ -14,7 +14,7 @@ function counted(command: string) {
 
 const audit = async (w: TestWindow) => (
   await w.engine.idle(),
-  readFileSync(await w.engine.auditLogPath(), 'utf8')
+  readFileSync(await w.engine.audit.path(), 'utf8')
 );
 const idsOf = (tasks: { id: string }[]) => tasks.map(({ id }) => id);
 
@@ -24,59 +24,59 @@ describe('a verdict', () => {
     const w = await openWindow({ files: { '.gitignore': 'out\n' }, settings });
     const littering = await w.finish({ scope: ['a'] }, run('mkdir out; touch out/litter; echo a > a'));
     const ids = idsOf([littering, await w.edit({ b: 'b' })]);
-    expect((await w.engine.verify(ids)).result).toBe('passed');
-    await w.engine.verify(ids.toReversed());
+    expect((await w.engine.gate.verify(ids)).result).toBe('passed');
+    await w.engine.gate.verify(ids.toReversed());
     expect(runs()).toBe(1);
-    await w.engine.verify(ids, { again: true });
+    await w.engine.gate.verify(ids, { again: true });
     expect(runs()).toBe(2);
-    await expect(w.engine.merge(ids.slice(1))).rejects.toMatchObject({ code: 'not-verified' });
+    await expect(w.engine.gate.merge(ids.slice(1))).rejects.toMatchObject({ code: 'not-verified' });
     w.configure(checks('true'));
-    await expect(w.engine.merge(ids)).rejects.toMatchObject({ code: 'stale' });
+    await expect(w.engine.gate.merge(ids)).rejects.toMatchObject({ code: 'stale' });
   });
 
   test.each([0, 7])('finds culprit %i of eight within 2*log2(8)+3 runs', async (bad) => {
     const { settings, runs } = counted(`test ! -e f${bad}`);
     const w = await openWindow({ settings });
     const ids = idsOf(await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((n) => w.edit({ [`f${n}`]: 'x' }))));
-    expect(await w.engine.verify(ids)).toMatchObject({ result: 'failed', culprits: [ids[bad]] });
+    expect(await w.engine.gate.verify(ids)).toMatchObject({ result: 'failed', culprits: [ids[bad]] });
     expect(runs()).toBeLessThanOrEqual(9);
-    expect((await w.engine.verifyAndMerge(ids.filter((id) => id !== ids[bad]))).files).toHaveLength(7);
+    expect((await w.engine.gate.verifyAndMerge(ids.filter((id) => id !== ids[bad]))).files).toHaveLength(7);
   });
 
   test('finds two tasks that fail only together', async () => {
     const w = await openWindow({ settings: checks('! { test -e a && test -e d; }') });
     const ids = idsOf(await Promise.all([...'abcde'].map((name) => w.edit({ [name]: 'x' }))));
-    expect((await w.engine.verify(ids)).culprits.toSorted()).toEqual([ids[0], ids[3]].sort());
+    expect((await w.engine.gate.verify(ids)).culprits.toSorted()).toEqual([ids[0], ids[3]].sort());
   });
 
   test('blames nobody for what already failed, and an override is logged with its reason', async () => {
     const w = await openWindow({ settings: checks('false') });
     const { id } = await w.edit({ a: 'a' });
-    expect(await w.engine.verify([id])).toMatchObject({
+    expect(await w.engine.gate.verify([id])).toMatchObject({
       result: 'failed',
       culprits: [],
       alreadyFailing: true,
     });
-    await expect(w.engine.merge([id])).rejects.toMatchObject({ code: 'checks-failed' });
-    await expect(w.engine.merge([id], { override: '  ' })).rejects.toThrow(/reason/);
-    await w.engine.merge([id], { override: 'Red since Monday.' });
+    await expect(w.engine.gate.merge([id])).rejects.toMatchObject({ code: 'checks-failed' });
+    await expect(w.engine.gate.merge([id], { override: '  ' })).rejects.toThrow(/reason/);
+    await w.engine.gate.merge([id], { override: 'Red since Monday.' });
     expect(await audit(w)).toContain('Red since Monday.');
   });
 
   test('is flaky, and no pass, when a second run differs', async () => {
     const w = await openWindow({ settings: counted('test "$(cat TALLY)" != x').settings });
     const { id } = await w.edit({ a: 'a' });
-    expect((await w.engine.verify([id])).result).toBe('flaky');
-    await expect(w.engine.merge([id])).rejects.toMatchObject({ code: 'checks-failed' });
+    expect((await w.engine.gate.verify([id])).result).toBe('flaky');
+    await expect(w.engine.gate.merge([id])).rejects.toMatchObject({ code: 'checks-failed' });
   });
 
   test('with no checks, or none called for, is no pass', async () => {
     const w = await openWindow();
     const { id } = await w.edit({ 'a.md': 'a' });
-    expect((await w.engine.verify([id])).result).toBe('no-checks');
+    expect((await w.engine.gate.verify([id])).result).toBe('no-checks');
     w.configure({ verify: { commands: [{ command: 'true', when: ['src/**'] }] } });
-    expect(await w.engine.verify([id])).toMatchObject({ result: 'no-checks', skipped: ['true'] });
-    await expect(w.engine.merge([id])).rejects.toMatchObject({ code: 'not-verified' });
+    expect(await w.engine.gate.verify([id])).toMatchObject({ result: 'no-checks', skipped: ['true'] });
+    await expect(w.engine.gate.merge([id])).rejects.toMatchObject({ code: 'not-verified' });
   });
 
   test('flags changes to tests, lockfiles and editor settings, and takes no command from them', async () => {
@@ -86,7 +86,7 @@ describe('a verdict', () => {
       'package-lock.json': '{}',
       'src/a.test.ts': '',
     };
-    const verdict = await w.engine.verify([(await w.edit({ ...sensitive, 'src/a.ts': 'a' })).id]);
+    const verdict = await w.engine.gate.verify([(await w.edit({ ...sensitive, 'src/a.ts': 'a' })).id]);
     expect(verdict.result).toBe('failed');
     expect(verdict.flagged.map(({ path }) => path).sort()).toEqual(Object.keys(sensitive));
   });
@@ -94,21 +94,21 @@ describe('a verdict', () => {
   test("from the workspace's own commands needs approval once for each value", async () => {
     const w = await openWindow({ settings: checks('true'), fromWorkspace: { checks: true } });
     const { id } = await w.edit({ a: 'a' });
-    await expect(w.engine.verify([id])).rejects.toThrow(/approv/);
-    const verdict = w.engine.verify([id], { interactive: true });
+    await expect(w.engine.gate.verify([id])).rejects.toThrow(/approv/);
+    const verdict = w.engine.gate.verify([id], { interactive: true });
     await expect.poll(() => w.engine.questions.pending()).toHaveLength(1);
     await w.answer(w.engine.questions.pending()[0]!.answers[0]!);
     await verdict;
-    expect((await w.engine.verify([id], { again: true })).result).toBe('passed');
+    expect((await w.engine.gate.verify([id], { again: true })).result).toBe('passed');
     w.configure(checks('true && true'));
-    await expect(w.engine.verify([id])).rejects.toThrow(/approv/);
+    await expect(w.engine.gate.verify([id])).rejects.toThrow(/approv/);
   });
 
   test('goes back to the child as a follow-up with the output', async () => {
     const w = await openWindow({ settings: checks('echo wanted-b; test ! -e a') });
     const { id } = await w.edit({ a: 'a' });
-    await w.engine.verify([id]);
-    await w.ended(await w.engine.sendFailureBack(id));
+    await w.engine.gate.verify([id]);
+    await w.ended(await w.engine.gate.sendFailureBack(id));
     expect(w.model.turns.at(-1)!.latestPrompt).toMatch(/checks failed.*wanted-b/s);
   });
 });
@@ -117,13 +117,13 @@ describe('a merge', () => {
   test('after edits to other files is stale, and goes ahead on the record when the user says so', async () => {
     const w = await openWindow({ settings: checks('true') });
     const { id } = await w.edit({ a: 'a' });
-    await w.engine.verify([id]);
+    await w.engine.gate.verify([id]);
     w.repository.write({ 'notes.txt': 'typing' });
-    await expect(w.engine.merge([id])).rejects.toMatchObject({
+    await expect(w.engine.gate.merge([id])).rejects.toMatchObject({
       code: 'stale',
       details: { files: ['notes.txt'], remedy: 'merge-anyway' },
     });
-    await w.engine.merge([id], { anyway: true });
+    await w.engine.gate.merge([id], { anyway: true });
     expect(await audit(w)).toContain('notes.txt');
   });
 
@@ -145,10 +145,12 @@ describe('a merge', () => {
     });
     const { id } = await w.edit({ a: 'child\n' });
     w.repository.write({ a: 'user\n' });
-    expect((await w.engine.verify([id])).result).toBe('conflict');
-    await expect(w.engine.merge([id], { override: 'Force.' })).rejects.toMatchObject({ code: 'conflict' });
+    expect((await w.engine.gate.verify([id])).result).toBe('conflict');
+    await expect(w.engine.gate.merge([id], { override: 'Force.' })).rejects.toMatchObject({
+      code: 'conflict',
+    });
     expect(w.repository.read('a')).toBe('user\n');
-    const again = await w.ended(await w.engine.redo(id));
+    const again = await w.ended(await w.engine.runs.redo(id));
     expect(await w.results(again)).toContain('1\tuser');
     await w.land(again);
     expect(w.repository.read('a')).toBe('user and child\n');
@@ -162,7 +164,7 @@ describe('a merge', () => {
     w.editor.unsaved = [w.repository.path('other.md')];
     w.repository.git('checkout', '-qb', 'other');
     await expect(w.land(task)).rejects.toMatchObject({ details: { remedy: 'confirm-branch' } });
-    expect((await w.engine.merge([task.id], { confirmBranch: true })).files).toEqual(['README.md']);
+    expect((await w.engine.gate.merge([task.id], { confirmBranch: true })).files).toEqual(['README.md']);
   });
 
   test('with commits makes one for each task, and says so when a hook refuses', async () => {
@@ -171,7 +173,7 @@ describe('a merge', () => {
       await w.edit({ a: 'a' }, { description: 'Add a' }),
       await w.edit({ b: 'b' }, { description: 'Add b' }),
     ]);
-    await w.engine.verifyAndMerge(ids, { commit: true });
+    await w.engine.gate.verifyAndMerge(ids, { commit: true });
     expect(w.repository.git('log', '-2', '--format=%s', '--name-only').split(/\n+/)).toEqual([
       'Add b',
       'b',
@@ -182,7 +184,7 @@ describe('a merge', () => {
     w.repository.git('checkout', 'hooks');
     w.repository.git('config', 'core.hooksPath', 'hooks');
     const third = await w.edit({ c: 'c' });
-    const outcome = await w.engine
+    const outcome = await w.engine.gate
       .verifyAndMerge([third.id], { commit: true })
       .then(({ warnings }) => warnings.join(), String);
     expect(outcome).toMatch(/not committed/i);
@@ -194,7 +196,7 @@ describe('a merge', () => {
     const task = await w.edit({ a: 'one\n2\n3\n4\n5\n' });
     await w.land(task);
     w.repository.write({ a: 'one\n2\n3\n4\nfive\n' });
-    await w.engine.undoMerge();
+    await w.engine.gate.undo();
     expect([w.repository.read('a'), w.now(task).disposition]).toEqual(['1\n2\n3\n4\nfive\n', 'open']);
     await expect(w.start({ scope: ['a'] })).rejects.toMatchObject({ code: 'scope-overlap' });
     expect(await audit(w)).toMatch(/undo/);
@@ -202,11 +204,11 @@ describe('a merge', () => {
 
   test('of only new files survives an empty follow-up, a discard, a clean-up and a gc', async () => {
     const w = await openWindow({ settings: checks('true') });
-    const next = await w.ended(await w.engine.followUp((await w.edit({ 'new/a': 'a' })).id, w.job()));
-    await w.engine.discard(next.id);
-    await w.engine.cleanUp();
+    const next = await w.ended(await w.engine.runs.followUp((await w.edit({ 'new/a': 'a' })).id, w.job()));
+    await w.engine.gate.discard(next.id);
+    await w.engine.upkeep.cleanUp();
     w.repository.git('gc', '--prune=now', '-q');
-    await w.engine.restore(next.id);
+    await w.engine.gate.restore(next.id);
     expect((await w.land(next)).files).toEqual(['new/a']);
   });
 });

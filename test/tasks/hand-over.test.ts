@@ -16,7 +16,7 @@ async function withAgents(files: Record<string, string>, scripts: Record<string,
     script: (turn) => (scripts[speaker(turn)] ?? (() => report(`${speaker(turn)} did it.`)))(turn),
   });
   const begin = (request: object = {}) =>
-    w.engine.delegate({ description: 'A job', prompt: 'Do the job.', agent: 'ui', ...request });
+    w.engine.runs.delegate({ description: 'A job', prompt: 'Do the job.', agent: 'ui', ...request });
   return { ...w, begin, speakers: () => w.model.turns.map(speaker) };
 }
 const ui = (fields: object = {}) => agentFile('ui', { capabilities: { domains: ['frontend'] }, ...fields });
@@ -30,7 +30,7 @@ describe('a child that lacks something', () => {
     expect(w.model.turns[1]!.tools).not.toContain('web_fetch');
     expect(w.notices.join()).toContain('sql takes over');
 
-    const messages = await w.engine.messages(task.id);
+    const messages = await w.engine.tasks.messages(task.id);
     expect(messages).toMatchObject([
       { message_type: 'delegation_request', protocol_version: '1.0', to_agent: 'ui' },
       { message_type: 'delegation_response', request_id: messages[0]!.message_id, status: 'partial' },
@@ -38,7 +38,7 @@ describe('a child that lacks something', () => {
       { from_agent: 'sql', status: 'success', result: { output: 'sql did it.' } },
     ]);
     await w.engine.idle();
-    const lines = readFileSync(await w.engine.auditLogPath(), 'utf8')
+    const lines = readFileSync(await w.engine.audit.path(), 'utf8')
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
@@ -193,7 +193,7 @@ describe('approvals', () => {
     expect(asked).toEqual(['echo a', 'echo a', 'echo b', 'echo b; echo c']);
     expect((await w.ended(task)).status).toBe('completed');
     await w.engine.idle();
-    expect(readFileSync(await w.engine.auditLogPath(), 'utf8').match(/"approval"/g)).toHaveLength(5);
+    expect(readFileSync(await w.engine.audit.path(), 'utf8').match(/"approval"/g)).toHaveLength(5);
 
     w = await w.reload();
     await w.start({ agent: 'investigator' }, run('echo b'), run('echo a'));
@@ -236,6 +236,6 @@ describe('a child of a child', () => {
     expect(inner).toHaveLength(1);
     expect(inner[0]!.tools.filter((tool) => /run_command|delegate/.test(tool))).toEqual([]);
     expect((await w.results(parent)).join()).toMatch(/yourself/);
-    expect(w.engine.tasks().filter((task) => task.parent === parent.id)).toHaveLength(1);
+    expect(w.engine.tasks.list().filter((task) => task.parent === parent.id)).toHaveLength(1);
   });
 });

@@ -15,10 +15,10 @@ describe('a task', () => {
     expect(task).toMatchObject({ status: 'completed', disposition: 'open', changedFiles: ['a.txt'] });
     expect(task.name).toMatch(/^[a-z]+-[a-z]+$/);
     expect(w.repository.read('a.txt')).toBe('one\n');
-    await expect(w.engine.merge([task.id])).rejects.toMatchObject({ code: 'not-verified' });
+    await expect(w.engine.gate.merge([task.id])).rejects.toMatchObject({ code: 'not-verified' });
 
-    expect((await w.engine.verify([task.id])).result).toBe('passed');
-    expect((await w.engine.merge([task.id])).files).toEqual(['a.txt']);
+    expect((await w.engine.gate.verify([task.id])).result).toBe('passed');
+    expect((await w.engine.gate.merge([task.id])).files).toEqual(['a.txt']);
     expect(w.repository.read('a.txt')).toBe('two\n');
     expect(w.now(task).disposition).toBe('merged');
   });
@@ -62,7 +62,9 @@ describe('a task', () => {
       script: ({ tools, round }) =>
         tools.length === 1 ? report('Half done.') : call('read_file', { path: `${round}.txt` }),
     });
-    const task = await w.ended(await w.engine.delegate({ description: 'Go on', prompt: 'Go on', scope }));
+    const task = await w.ended(
+      await w.engine.runs.delegate({ description: 'Go on', prompt: 'Go on', scope }),
+    );
     expect(task).toMatchObject({ status: 'partial', summary: 'Half done.' });
     expect(w.model.requests).toHaveLength(rounds);
   });
@@ -79,7 +81,7 @@ describe('a task', () => {
     const task = await w.start({ scope: ['a.txt'] }, write('a.txt', 'x'), hang);
     const sibling = await w.start({});
     await expect.poll(() => w.model.turns.some((turn) => turn.round === 1)).toBe(true);
-    await w.engine.cancel(task.id);
+    await w.engine.runs.cancel(task.id);
     expect(w.now(task)).toMatchObject({ status: 'cancelled', changedFiles: ['a.txt'] });
     expect((await w.ended(sibling)).status).toBe('completed');
   });
@@ -89,7 +91,7 @@ describe('a task', () => {
     const file = join(w.userDir, 'pid');
     const task = await w.start({ agent: 'investigator' }, run(`sleep 300 & echo $! > ${file}; wait`));
     await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\d\n/);
-    await w.engine.cancel(task.id);
+    await w.engine.runs.cancel(task.id);
     const status = `/proc/${readFileSync(file, 'utf8').trim()}/cmdline`;
     expect(existsSync(status) && readFileSync(status, 'utf8')).toBeFalsy();
   });
@@ -105,10 +107,12 @@ describe('a task', () => {
     [{ model: 'absent' }, 'no-model'],
   ])('is refused for request %#, which leaves nothing behind', async (request, code) => {
     const w = await openWindow();
-    await expect(w.engine.delegate({ description: 'A', prompt: 'B', ...request })).rejects.toMatchObject({
-      code,
-    });
-    expect(w.engine.tasks()).toEqual([]);
+    await expect(w.engine.runs.delegate({ description: 'A', prompt: 'B', ...request })).rejects.toMatchObject(
+      {
+        code,
+      },
+    );
+    expect(w.engine.tasks.list()).toEqual([]);
     expect(w.repository.git('for-each-ref', 'refs/deputy')).toBe('');
   });
 
@@ -128,13 +132,13 @@ describe('a follow-up', () => {
   test('inherits the conversation, changes and scope, and keeps them though it changes nothing', async () => {
     const w = await openWindow({ settings: checks('true') });
     const first = await w.edit({ 'new.txt': 'work\n' }, { prompt: 'The first wish' });
-    const next = await w.ended(await w.engine.followUp(first.id, w.job(read('new.txt'))));
+    const next = await w.ended(await w.engine.runs.followUp(first.id, w.job(read('new.txt'))));
     expect(w.model.turns.at(-1)!.prompt).toContain('The first wish');
     expect(w.model.turns.at(-1)!.lastResults).toEqual(['1\twork']);
     expect(next).toMatchObject({ scope: ['new.txt'], changedFiles: ['new.txt'] });
     expect(w.now(first)).toMatchObject({ status: 'completed', disposition: 'superseded' });
 
-    await w.engine.cleanUp();
+    await w.engine.upkeep.cleanUp();
     await w.land(next);
     expect(w.repository.read('new.txt')).toBe('work\n');
   });
@@ -143,11 +147,11 @@ describe('a follow-up', () => {
     const w = await openWindow();
     const held = gate();
     const task = await w.start({}, held.round);
-    await expect(w.engine.followUp(task.id, 'More')).rejects.toMatchObject({ code: 'in-use' });
+    await expect(w.engine.runs.followUp(task.id, 'More')).rejects.toMatchObject({ code: 'in-use' });
     held.open();
     await w.ended(task);
-    const next = await w.engine.followUp(task.id, 'More');
-    await expect(w.engine.followUp(task.id, 'Again')).rejects.toThrow(next.name);
+    const next = await w.engine.runs.followUp(task.id, 'More');
+    await expect(w.engine.runs.followUp(task.id, 'Again')).rejects.toThrow(next.name);
   });
 });
 
@@ -155,13 +159,13 @@ describe('after a reload', () => {
   test('tasks, transcripts and verdicts are there', async () => {
     const w = await openWindow({ settings: checks('true') });
     const task = await w.edit({ 'a.txt': 'x\n' });
-    await w.engine.verify([task.id]);
-    const transcript = await w.engine.transcript(task.id);
+    await w.engine.gate.verify([task.id]);
+    const transcript = await w.engine.tasks.transcript(task.id);
 
     const next = await w.reload();
     expect(next.now(task)).toEqual(task);
-    expect(await next.engine.transcript(task.id)).toEqual(transcript);
-    await next.engine.merge([task.id]);
+    expect(await next.engine.tasks.transcript(task.id)).toEqual(transcript);
+    await next.engine.gate.merge([task.id]);
     expect(next.repository.read('a.txt')).toBe('x\n');
   });
 
@@ -173,7 +177,7 @@ describe('after a reload', () => {
 
     const next = await w.reload();
     expect(next.now(task)).toMatchObject({ status: 'interrupted', changedFiles: ['a.txt'] });
-    const resumed = await next.ended(await next.engine.resume(task.id));
+    const resumed = await next.ended(await next.engine.runs.resume(task.id));
     expect(resumed).toMatchObject({ status: 'completed', changedFiles: ['a.txt', 'b.txt'] });
   });
 });

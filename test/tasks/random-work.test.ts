@@ -87,14 +87,14 @@ test.each(import.meta.env.MODE === 'thorough' ? [1, 2, 3, 4] : [1, 2])(
         if (!held)
           changes.push({ id: (await editing).id, file, line, before: expected[file]![line]!, after });
       } else if (kind === 'undo') {
-        if (await succeeds(engine.undoMerge())) {
+        if (await succeeds(engine.gate.undo())) {
           const undone = merged.pop()!;
           expect(expected[undone.file]![undone.line]).toBe(undone.after);
           expected[undone.file]![undone.line] = undone.before;
           done.add('undo');
         }
       } else if (change && (kind === 'merge' || kind === 'land')) {
-        if (await succeeds(kind === 'merge' ? engine.merge([change.id]) : w.land(change))) {
+        if (await succeeds(kind === 'merge' ? engine.gate.merge([change.id]) : w.land(change))) {
           expect(expected[change.file]![change.line]).toBe(change.before);
           expected[change.file]![change.line] = change.after;
           merged.push(change);
@@ -104,7 +104,9 @@ test.each(import.meta.env.MODE === 'thorough' ? [1, 2, 3, 4] : [1, 2])(
         }
       } else if (change) {
         await succeeds(
-          kind === 'verify' ? engine.verify([change.id]) : engine[kind as 'discard' | 'restore'](change.id),
+          kind === 'verify'
+            ? engine.gate.verify([change.id])
+            : engine.gate[kind as 'discard' | 'restore'](change.id),
         );
       }
       expect(

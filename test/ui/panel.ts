@@ -1,5 +1,5 @@
-import { expect } from 'vitest';
 import type { Frame, Locator } from 'playwright-core';
+import { expect } from 'vitest';
 import type { Editor } from './harness';
 
 export const button = (within: Frame | Locator, name: string | RegExp) =>

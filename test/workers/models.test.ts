@@ -34,7 +34,7 @@ describe('a provider', () => {
   test('with no model is refused before a task exists', async () => {
     const w = await openWindow({ models: [] });
     await expect(w.start({})).rejects.toMatchObject({ code: 'no-model' });
-    expect(w.engine.tasks()).toEqual([]);
+    expect(w.engine.tasks.list()).toEqual([]);
   });
 
   test.each(['notFound', 'unsupported', 'quota'] as const)(
@@ -46,7 +46,7 @@ describe('a provider', () => {
       expect(task.status).not.toBe('completed');
       expect(w.model.requests.length).toBeLessThanOrEqual(3);
       w.model.script = () => report('Done.');
-      expect(await w.ended(await w.engine.resume(task.id))).toMatchObject({
+      expect(await w.ended(await w.engine.runs.resume(task.id))).toMatchObject({
         status: 'completed',
         changedFiles: ['a'],
       });

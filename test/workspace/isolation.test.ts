@@ -110,7 +110,7 @@ describe('worktrees', () => {
     const litter =
       'mkdir out; echo x > out/x; git update-index --skip-worktree b.txt; echo hid > b.txt; echo 1 > a.txt; echo t > $TMPDIR/left; pwd';
     const first = await w.finish({ scope: ['a.txt'] }, run(litter));
-    await w.engine.discard(first.id);
+    await w.engine.gate.discard(first.id);
     await w.engine.idle();
     const second = await w.finish({ agent: 'investigator' }, run('ls -A . $TMPDIR; cat a.txt b.txt; pwd'));
     const [seen] = await w.results(second);
@@ -125,9 +125,9 @@ describe('worktrees', () => {
       { scope: ['a.txt'] },
       run(`ln -s ${w.repository.path('mine')} link; echo a > a.txt`),
     );
-    await w.engine.discard(task.id);
+    await w.engine.gate.discard(task.id);
     await w.engine.idle();
-    await w.engine.cleanUp();
+    await w.engine.upkeep.cleanUp();
     expect(existsSync(task.worktree!)).toBe(false);
     expect(w.repository.read('mine/keep.txt')).toBe('keep\n');
   });
@@ -138,9 +138,9 @@ describe('worktrees', () => {
     await Promise.all(Array.from({ length: 30 }, () => w.finish({ agent: 'investigator' }, building)));
     await w.engine.idle();
     expect(w.repository.git('worktree', 'list').split('\n').length).toBeLessThanOrEqual(1 + 8);
-    expect(await w.engine.diskUse()).toBeGreaterThan(0);
-    expect(await w.engine.diskUse()).toBeLessThan(9_000_000);
-    await w.engine.cleanUp();
+    expect(await w.engine.upkeep.diskUse()).toBeGreaterThan(0);
+    expect(await w.engine.upkeep.diskUse()).toBeLessThan(9_000_000);
+    await w.engine.upkeep.cleanUp();
     expect(w.repository.git('worktree', 'list').split('\n')).toHaveLength(1);
   });
 
@@ -149,10 +149,10 @@ describe('worktrees', () => {
     const own = join(scratchFolder(), 'own');
     w.repository.git('worktree', 'add', '--detach', own);
     const [open, visited] = [await w.edit({ 'a.txt': 'a' }), await w.edit({ 'b.txt': 'b' })];
-    const path = await w.engine.visitWorktree(visited.id);
+    const path = await w.engine.gate.visitWorktree(visited.id);
     w.editor.open = [path];
-    await w.engine.discard(visited.id);
-    expect((await w.engine.cleanUp()).kept.map((each) => each.path)).toEqual([path]);
+    await w.engine.gate.discard(visited.id);
+    expect((await w.engine.upkeep.cleanUp()).kept.map((each) => each.path)).toEqual([path]);
     expect([existsSync(own), existsSync(path)]).toEqual([true, true]);
     expect((await w.land(open)).files).toEqual(['a.txt']);
   });
@@ -160,14 +160,14 @@ describe('worktrees', () => {
   test('take edits made by hand into the result, and refuse those outside its scope', async () => {
     const w = await openWindow({ settings: checks('true') });
     const task = await w.edit({ 'a.txt': 'child\n' });
-    await w.engine.verify([task.id]);
-    const worktree = new UserRepository(await w.engine.visitWorktree(task.id));
+    await w.engine.gate.verify([task.id]);
+    const worktree = new UserRepository(await w.engine.gate.visitWorktree(task.id));
     worktree.write({ 'a.txt': 'by hand\n', 'b.txt': 'stray\n' });
-    await expect(w.engine.merge([task.id], { override: 'Sure.' })).rejects.toMatchObject({
+    await expect(w.engine.gate.merge([task.id], { override: 'Sure.' })).rejects.toMatchObject({
       code: 'out-of-scope',
     });
     rmSync(worktree.path('b.txt'));
-    await expect(w.engine.merge([task.id])).rejects.toThrow(/verif/i);
+    await expect(w.engine.gate.merge([task.id])).rejects.toThrow(/verif/i);
     await w.land(task);
     expect(w.repository.read('a.txt')).toBe('by hand\n');
   });
@@ -177,7 +177,9 @@ describe('worktrees', () => {
     const task = await w.edit({ 'a.txt': 'a\n' });
     rmSync(task.worktree!, { recursive: true });
     w.repository.git('gc', '--prune=now', '-q');
-    const next = await w.ended(await w.engine.followUp(task.id, w.job(read('a.txt'), write('a.txt', 'b\n'))));
+    const next = await w.ended(
+      await w.engine.runs.followUp(task.id, w.job(read('a.txt'), write('a.txt', 'b\n'))),
+    );
     expect(await w.results(next)).toContain('1\ta');
     await w.land(next);
     expect(w.repository.read('a.txt')).toBe('b\n');
@@ -216,11 +218,11 @@ describe('awkward files', () => {
     expect(results[0]).toMatch(/binary/);
     expect(results[2]).toMatch(/10 MB/);
     expect(Math.max(...results.map(({ length }) => length))).toBeLessThan(41_000);
-    expect(w.repository.git('show', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe(
+    expect(w.repository.git('show', `${w.engine.tasks.find(task.id)!.result!.commit}:latin.txt`)).toBe(
       'caf\ufffd two',
     );
-    expect(w.repository.git('cat-file', '-s', `${w.engine.find(task.id)!.result!.commit}:latin.txt`)).toBe(
-      '9',
-    );
+    expect(
+      w.repository.git('cat-file', '-s', `${w.engine.tasks.find(task.id)!.result!.commit}:latin.txt`),
+    ).toBe('9');
   });
 });

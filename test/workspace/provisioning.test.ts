@@ -45,7 +45,7 @@ describe('set-up and .worktreeinclude', () => {
     const w = await openWindow({
       settings: { ...checks('true'), worktree: { setup: 'echo no registry; exit 1' } },
     });
-    const verdict = await w.engine.verify([(await w.edit({ 'a.txt': 'a' })).id]);
+    const verdict = await w.engine.gate.verify([(await w.edit({ 'a.txt': 'a' })).id]);
     expect(verdict).toMatchObject({ result: 'setup-failed', culprits: [] });
     expect(verdict.checks[0]!.output).toContain('no registry');
   });
@@ -61,7 +61,7 @@ describe('set-up and .worktreeinclude', () => {
         'svc/go.mod': 'module svc\n',
       },
     });
-    const { checks: found, setup } = await w.engine.proposals();
+    const { checks: found, setup } = await w.engine.gate.proposals();
     const commands = found.map(({ cwd, command }) => `${cwd ?? '.'}: ${command}`).join('\n');
     for (const wanted of [
       /^\.: pnpm.*test/m,
@@ -89,7 +89,7 @@ describe('a check fails when a child breaks', () => {
     w.repository.write({ 'node_modules/.keep': '' });
     symlinkSync(w.repository.path('packages/lib'), w.repository.path('node_modules/lib'));
     const task = await w.edit({ 'packages/lib/index.js': 'module.exports = 2;' });
-    expect(await w.engine.verify([task.id])).toMatchObject({ result: 'failed', culprits: [task.id] });
+    expect(await w.engine.gate.verify([task.id])).toMatchObject({ result: 'failed', culprits: [task.id] });
   });
 
   test("what the user's environment would find in their own checkout", async () => {
@@ -102,7 +102,7 @@ describe('a check fails when a child breaks', () => {
     vi.stubEnv('PYTHONPATH', w.repository.path('src'));
     vi.stubEnv('VIRTUAL_ENV', w.repository.path('.venv'));
     onTestFinished(() => void vi.unstubAllEnvs());
-    const verdict = await w.engine.verify([(await w.edit({ 'src/pkg.py': 'broken' })).id]);
+    const verdict = await w.engine.gate.verify([(await w.edit({ 'src/pkg.py': 'broken' })).id]);
     expect(verdict.result).toBe('failed');
     expect(verdict.checks[0]!.output).toContain('/usr/bin');
     expect(verdict.checks[0]!.output).not.toContain(w.repository.root);
@@ -146,7 +146,7 @@ describe('a repository', () => {
     });
     await w.land(await w.edit({ 'é a.txt': 'a' }));
     expect(w.repository.read('é a.txt')).toBe('a');
-    await w.engine.undoMerge();
+    await w.engine.gate.undo();
     expect(w.repository.has('é a.txt')).toBe(false);
   });
 
@@ -166,7 +166,7 @@ describe('a repository', () => {
   test('with a submodule has it in the checks, or a verdict that says it is not there', async () => {
     const w = await openWindow({ settings: checks('test -n "$(ls vendor/lib)"') });
     addSubmodule(w.repository, 'vendor/lib');
-    const verdict = await w.engine.verify([(await w.edit({ 'a.txt': 'a' })).id]);
+    const verdict = await w.engine.gate.verify([(await w.edit({ 'a.txt': 'a' })).id]);
     expect(verdict).toMatchObject({ result: 'failed', culprits: [] });
     expect(JSON.stringify(verdict)).toMatch(/submodule/);
   });

@@ -92,3 +92,9 @@ export function toAgent(definition: AgentDefinition): Agent & { commands?: strin
   const commands = commandPatterns && { commands: [...commandPatterns] };
   return { id, description, source, tools, problems: [...definition.problems], ...commands };
 }
+
+/** A list as a file gives it, with the line where it begins. */
+export interface Listed {
+  items: string[];
+  line: number;
+}

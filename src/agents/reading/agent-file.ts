@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { LIMITS } from '../../contract/limits';
-import { defineAgent } from './define';
 import { reportTo, type AgentDefinition, type Problem } from '../definition/definition';
+import { idFrom } from '../definition/spelling';
+import { toolClassOf } from '../definition/tool-names';
+import { defineAgent } from './define';
 import { FieldReader } from './field-reader';
 import type { Field } from './fields';
 import { splitDocument, type AgentDocument } from './markdown';
 import { readOutline, type Outline } from './outline';
-import { idFrom } from '../definition/spelling';
-import { toolClassOf } from '../definition/tool-names';
 import { unreadableFile } from './yaml-block';
 
 export type FileSource = 'claude' | 'github' | 'agentMd';

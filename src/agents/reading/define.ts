@@ -1,13 +1,13 @@
 import { APPROVAL_MODES, strictest, type ApprovalMode } from '../../contract/agent';
 import { COMPLEXITIES, toComplexity, unrestrictedAgent } from '../definition/definition';
 import type { AgentDefinition, Complexity } from '../definition/definition';
+import { bareWord, isMap, isScalar, toBoolean, toList, unique } from '../definition/spelling';
+import { toolClassOf } from '../definition/tool-names';
+import { grantTools, inBoth, type ToolDeclarations } from '../rights/tool-grants';
 import type { FieldReader } from './field-reader';
 import type { Field } from './fields';
 import type { Outline } from './outline';
 import { MOST_SECONDS } from './policy';
-import { bareWord, isMap, isScalar, toBoolean, toList, unique } from '../definition/spelling';
-import { grantTools, inBoth, type ToolDeclarations } from '../rights/tool-grants';
-import { toolClassOf } from '../definition/tool-names';
 
 const MOST_RETRIES = 10;
 const MOST_ROUNDS = 500;

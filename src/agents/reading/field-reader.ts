@@ -1,8 +1,8 @@
 import type { Report } from '../definition/definition';
+import type { Listed } from '../definition/definition';
+import { isScalar, toBoolean, toList, toNumber, trimDecoration } from '../definition/spelling';
 import type { Field } from './fields';
 import { misspelledRestriction, restricts, type Meaning } from './keys';
-import type { Listed } from './outline';
-import { isScalar, toBoolean, toList, toNumber, trimDecoration } from '../definition/spelling';
 
 const GROUPS: (Meaning | undefined)[] = ['capabilities', 'delegation', 'group'];
 

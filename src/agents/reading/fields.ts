@@ -8,8 +8,8 @@ import {
 } from 'yaml';
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
-import { meaningOf, type Meaning } from './keys';
 import { isMap } from '../definition/spelling';
+import { meaningOf, type Meaning } from './keys';
 
 /** One key of a definition, wherever it was written. */
 export interface Field {

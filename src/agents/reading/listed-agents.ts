@@ -1,11 +1,11 @@
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
+import { reportTo, type Problem, type Report } from '../definition/definition';
+import { bareWord, idFrom, isMap } from '../definition/spelling';
 import type { Content, Entry } from './agent-file';
 import { defineAgent } from './define';
-import { reportTo, type Problem, type Report } from '../definition/definition';
 import { FieldReader } from './field-reader';
 import { fieldsOf } from './fields';
-import { bareWord, idFrom, isMap } from '../definition/spelling';
 
 export interface Listing {
   entries: Entry[];

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../contract/limits';
+import { isScalar, toId } from '../definition/spelling';
 import type { Field } from './fields';
 import { meaningOf, restricts, type Meaning } from './keys';
-import { isScalar, toId } from '../definition/spelling';
 import { dedent, keyOf, readBlock, restrictionIn, unreadableFile, type Block } from './yaml-block';
 
 export interface ProseLine {

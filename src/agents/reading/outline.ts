@@ -1,11 +1,7 @@
-import type { ProseLine } from './markdown';
+import type { Listed } from '../definition/definition';
 import { bareWord, splitList } from '../definition/spelling';
 import { splitArgument, toolClassOf } from '../definition/tool-names';
-
-export interface Listed {
-  items: string[];
-  line: number;
-}
+import type { ProseLine } from './markdown';
 
 /** What a file says through headings, labels and bullets. */
 export interface Outline {

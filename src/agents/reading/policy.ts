@@ -1,19 +1,11 @@
 import type { Settings } from '../../contract/settings';
 import type { Report } from '../definition/definition';
+import { FALLBACK_STRATEGIES, type Policy } from '../definition/policy';
+import { bareWord, isScalar } from '../definition/spelling';
 import { readCount, readFlag } from './field-reader';
 import type { Field } from './fields';
-import { bareWord, isScalar } from '../definition/spelling';
 
-export const FALLBACK_STRATEGIES = ['best_effort', 'ask', 'fail'] as const;
 export const MOST_SECONDS = 86_400;
-
-export interface Policy {
-  /** Absolute. */
-  logPath?: string;
-  defaultTimeout?: number;
-  requireConfirmation: boolean;
-  fallbackStrategy: (typeof FALLBACK_STRATEGIES)[number];
-}
 
 export interface StatedPath {
   path: string;

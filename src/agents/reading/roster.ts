@@ -1,8 +1,8 @@
 import { LIMITS } from '../../contract/limits';
-import type { Entry } from './agent-file';
 import { builtInAgents } from '../definition/built-in';
 import { describeProblem, type AgentDefinition, type Problem } from '../definition/definition';
 import { toId, unique } from '../definition/spelling';
+import type { Entry } from './agent-file';
 
 const PROBLEMS_PER_AGENT = 20;
 const SEVERITIES: Problem['severity'][] = ['error', 'warning', 'info'];

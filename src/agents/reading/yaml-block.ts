@@ -1,7 +1,7 @@
-import { field, parseFields, type Field } from './fields';
-import { meaningOf, restricts, type Meaning } from './keys';
 import { splitList, trimDecoration } from '../definition/spelling';
 import { toolClassOf } from '../definition/tool-names';
+import { field, parseFields, type Field } from './fields';
+import { meaningOf, restricts, type Meaning } from './keys';
 
 export interface Block {
   lines: string[];

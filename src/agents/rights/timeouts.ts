@@ -1,5 +1,5 @@
 import { toComplexity, type AgentDefinition, type Complexity } from '../definition/definition';
-import type { Policy } from '../reading/policy';
+import type { Policy } from '../definition/policy';
 
 const SECONDS: Record<Complexity, number> = { simple: 60, medium: 300, complex: 900, very_complex: 1_800 };
 

@@ -1,6 +1,5 @@
 import { TOOL_CLASSES, type ToolClass } from '../../contract/agent';
-import type { AgentDefinition, Report } from '../definition/definition';
-import type { Listed } from '../reading/outline';
+import type { AgentDefinition, Listed, Report } from '../definition/definition';
 import { bareWord, splitList, unique } from '../definition/spelling';
 import { editorToolsNamed, singleToolOf, splitArgument, toolClassOf } from '../definition/tool-names';
 

@@ -1,9 +1,9 @@
 import type { Requirements } from '../../contract/agent';
 import { COMPLEXITIES, toComplexity, type AgentDefinition } from '../definition/definition';
 import { wordsOf } from '../definition/spelling';
-import { phraseFinder, phraseOf } from './terms';
-import { toolsDeniedBy } from '../rights/tool-grants';
 import { editorToolsNamed, singleToolOf, toolClassOf } from '../definition/tool-names';
+import { toolsDeniedBy } from '../rights/tool-grants';
+import { phraseFinder, phraseOf } from './terms';
 
 const POINTS = { domains: 3, skills: 2, tools: 1 };
 type Need = keyof typeof POINTS;

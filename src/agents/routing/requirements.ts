@@ -1,9 +1,9 @@
 import type { Requirements } from '../../contract/agent';
 import type { Complexity } from '../definition/definition';
-import { clausesOf } from './intent';
 import { unique, wordsOf } from '../definition/spelling';
-import { phraseFinder, phraseOf } from './terms';
 import { toolClassOf } from '../definition/tool-names';
+import { clausesOf } from './intent';
+import { phraseFinder, phraseOf } from './terms';
 
 /** What agents declare, from its phrase to its spelling. */
 export interface Vocabulary {

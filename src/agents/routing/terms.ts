@@ -1,5 +1,5 @@
-import { wordSet } from './intent';
 import { wordsOf } from '../definition/spelling';
+import { wordSet } from './intent';
 
 const STOP_WORDS = wordSet(`
   a an the and or but of to in on at by for from with without into about as is are was were be been it its this

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { troubleOf } from '../../models/failures';
 import { DeputyError, messageOf } from '../../contract/errors';
+import { troubleOf } from '../../models/failures';
 import { saveUserSetting } from '../settings';
 import { command, plain } from '../ui';
 import { baseUrlOf, DEFAULT_CONTEXT_TOKENS, modelIdOf, SMALLEST_CONTEXT_TOKENS } from './connection';

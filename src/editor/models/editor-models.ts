@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Model, ModelPart, ModelRequest, Models } from '../../models/model';
 import { ownTurn } from '../../contract/stagger';
+import type { Model, ModelPart, ModelRequest, Models } from '../../models/model';
 import { tokenOf } from './cancellation';
 import { fromEditorPart, toEditorMessage } from './messages';
 import { markRequest, OWN_VENDOR } from './own-requests';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { ExternalTool } from '../../workers/worker';
 import { DeputyError } from '../../contract/errors';
+import type { ExternalTool } from '../../workers/worker';
 import { tokenOf } from './cancellation';
 
 /** The tools of the editor, its extensions and MCP servers. Deputy's own would let a child start children. */

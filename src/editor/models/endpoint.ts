@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { OpenAI } from 'openai';
-import type { ModelMessage, ModelPart, ModelRequest } from '../../models/model';
 import { codeOf, messageOf } from '../../contract/errors';
+import type { ModelMessage, ModelPart, ModelRequest } from '../../models/model';
 
 const LIST_TIMEOUT_MS = 10_000;
 

@@ -40,7 +40,7 @@ function relayNotices(engine: Engine): Subscription {
 function logProgress(engine: Engine): Subscription {
   const logged = new Map<string, string>();
   return engine.onDidChange((change) => {
-    const task = change.kind === 'task' && engine.find(change.id);
+    const task = change.kind === 'task' && engine.tasks.find(change.id);
     if (!task) return;
     const state = task.disposition === 'open' ? task.progress.status : task.disposition;
     if (logged.get(task.id) !== state) log().info(`${task.name} (${task.agent}): ${state}`);

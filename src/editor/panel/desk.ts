@@ -52,22 +52,24 @@ async function onTask(
   name: Commands<'taskCommand'>,
   id: string,
 ): Promise<void> {
-  const task = await engine.task(id);
+  const task = await engine.tasks.resolve(id);
   switch (name) {
     case 'openWorktreeTerminal':
-      return vscode.window.createTerminal({ name: task.name, cwd: await engine.visitWorktree(id) }).show();
+      return vscode.window
+        .createTerminal({ name: task.name, cwd: await engine.gate.visitWorktree(id) })
+        .show();
     case 'openWorktreeWindow':
-      return executeCommand('vscode.openFolder', vscode.Uri.file(await engine.visitWorktree(id)), {
+      return executeCommand('vscode.openFolder', vscode.Uri.file(await engine.gate.visitWorktree(id)), {
         forceNewWindow: true,
         noRecentEntry: true,
       });
     case 'exportMessages':
-      return showJson(await engine.messages(id));
+      return showJson(await engine.tasks.messages(id));
     case 'sendComments':
       return executeCommand('deputy.showTask', (await comments.send(engine, task.id)).id);
     case 'changeModel': {
       const model = await pickModel(engine, `The model for ${task.name}, from its next request on`);
-      if (model) await engine.changeModel(id, model);
+      if (model) await engine.runs.changeModel(id, model);
     }
   }
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Models } from '../../models/model';
 import { DeputyError } from '../../contract/errors';
+import type { Models } from '../../models/model';
 import { Boards } from '../../panel/boards';
 import type { Engines } from '../../tasks/engines';
 import type { FileChanges } from '../file-changes';
@@ -28,14 +28,14 @@ interface Parts {
 async function showTask(engines: Engines, panel: PanelView, target: unknown): Promise<void> {
   if (typeof target === 'string') {
     const engine = await engines.forTask(target);
-    return panel.show(engine.folder, { kind: 'task', id: (await engine.task(target)).id });
+    return panel.show(engine.folder, { kind: 'task', id: (await engine.tasks.resolve(target)).id });
   }
   const { group: id } = Object(target) as { group?: string };
   if (id === undefined) {
-    const busy = engines.opened().find((engine) => engine.unsettled().length > 0);
+    const busy = engines.opened().find((engine) => engine.tasks.unsettled().length > 0);
     return busy ? panel.show(busy.folder, { kind: 'list' }) : panel.reveal();
   }
-  const engine = (await engines.all()).find((each) => each.groups().some((group) => group.id === id));
+  const engine = (await engines.all()).find((each) => each.groups.list().some((group) => group.id === id));
   if (!engine) throw new DeputyError('unknown-task', `There is no plan or review "${id}".`);
   return panel.show(engine.folder, { kind: 'group', id });
 }

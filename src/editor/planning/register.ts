@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { classifyWork } from '../../agents/routing/intent';
 import { DeputyError } from '../../contract/errors';
 import type { PlanGroup } from '../../contract/group';
+import { count } from '../../contract/wording';
 import { validatePlan } from '../../planning/gate';
 import { approvePlan, draftPlan } from '../../planning/plans';
 import { superviseWork } from '../../planning/supervise';
-import { count } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { signalOf } from '../chat/signal';
@@ -74,8 +74,8 @@ async function validateOpenPlan(engines: Engines): Promise<void> {
 
 /** Types the command and leaves Enter to the user. */
 async function offerStep(engines: Engines, planId: string, stepId: string): Promise<void> {
-  const engine = (await engines.all()).find((each) => each.group(planId));
-  const plan = engine?.group(planId);
+  const engine = (await engines.all()).find((each) => each.groups.find(planId));
+  const plan = engine?.groups.find(planId);
   const step = plan?.kind === 'plan' ? plan.steps.find((each) => each.id === stepId) : undefined;
   if (!engine || step?.route !== 'terminal') {
     throw new DeputyError('invalid-request', `The plan has no terminal step "${stepId}".`);

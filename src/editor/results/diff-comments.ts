@@ -65,7 +65,7 @@ export class DiffComments implements vscode.Disposable {
     }
     const parts = await Promise.all(comments.map(([{ uri }, remark]) => describe(engine, uri, remark)));
     const prompt = ['The user left these comments on your changes. Deal with each.', ...parts].join('\n\n');
-    const next = await engine.followUp(engine.latest(id)?.id ?? id, prompt);
+    const next = await engine.runs.followUp(engine.tasks.latest(id)?.id ?? id, prompt);
     await this.remove(...comments.map(([thread]) => thread));
     return next;
   }

@@ -29,7 +29,7 @@ function diffsOf({ folder }: Engine, { id, name, base, result, place, expired }:
 }
 
 export async function openDiff(engine: Engine, id: string, path: string): Promise<void> {
-  const task = await engine.task(id);
+  const task = await engine.tasks.resolve(id);
   const diff = diffsOf(engine, task).find((each) => each.path === path);
   if (!diff) throw new DeputyError('invalid-request', `${task.name} has not changed ${path}.`);
   const title = `${posix.basename(path)} (${task.name})`;
@@ -37,7 +37,7 @@ export async function openDiff(engine: Engine, id: string, path: string): Promis
 }
 
 export async function openChanges(engine: Engine, ids: string[]): Promise<void> {
-  const tasks = await Promise.all(ids.map((id) => engine.task(id)));
+  const tasks = await Promise.all(ids.map((id) => engine.tasks.resolve(id)));
   const names = listed(tasks.map(({ name }) => name));
   const resources = tasks
     .flatMap((task) => diffsOf(engine, task))

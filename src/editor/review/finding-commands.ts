@@ -8,9 +8,9 @@ import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { endingOf } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
+import { uriOf } from '../resources';
 import { plain, readyToDelegate } from '../ui';
 import type { FindingComments } from './finding-comments';
-import { uriOf } from '../resources';
 
 interface Source {
   engine: Engine;
@@ -19,19 +19,19 @@ interface Source {
 
 /** A reviewer's findings are merged with those of its review. */
 export function outcomeFor(engine: Engine, task: TaskRecord): ReviewOutcome {
-  const group = task.group === undefined ? undefined : engine.group(task.group);
+  const group = task.group === undefined ? undefined : engine.groups.find(task.group);
   return group?.kind === 'review' ? reviewOutcome(engine, group) : taskOutcome(task);
 }
 
 async function pickSource(all: Engine[]): Promise<Source | undefined> {
   const sources = all.flatMap((engine) => [
-    ...engine
-      .groups()
+    ...engine.groups
+      .list()
       .flatMap((group) =>
         group.kind === 'review' ? { engine, at: group.createdAt, outcome: reviewOutcome(engine, group) } : [],
       ),
-    ...engine
-      .tasks()
+    ...engine.tasks
+      .list()
       .filter((task) => task.origin !== 'review' && endingOf(task)?.report?.findings.length)
       .map((task) => ({ engine, at: task.createdAt, outcome: taskOutcome(task) })),
   ]);
@@ -53,11 +53,11 @@ async function sourceOf(engines: Engines, id: unknown): Promise<Source | undefin
   const all = await engines.all();
   if (typeof id !== 'string') return pickSource(all);
   for (const engine of all) {
-    const group = engine.group(id);
+    const group = engine.groups.find(id);
     if (group?.kind === 'review') return { engine, outcome: reviewOutcome(engine, group) };
   }
   const engine = await engines.forTask(id);
-  return { engine, outcome: taskOutcome(await engine.task(id)) };
+  return { engine, outcome: taskOutcome(await engine.tasks.resolve(id)) };
 }
 
 export async function exportFindings(engines: Engines, id: unknown): Promise<void> {

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
+import { label } from '../../contract/wording';
 import { investigate } from '../../review/investigate';
 import type { Lead } from '../../review/investigate';
-import { label } from '../../contract/wording';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
+import { editorFor, pathIfWithin, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
 import { pickEngine, plain, readyToDelegate } from '../ui';
 import type { FailedCommands } from './failed-commands';
-import { editorFor, pathIfWithin, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
 
 const ABOUT_A_SELECTION = 'Explain what this code does, and whether anything in it is wrong.';
 

@@ -3,8 +3,8 @@ import type { Subscription } from '../../contract/events';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { endingOf } from '../../tasks/state/record';
-import { command } from '../ui';
 import { withEachEngine } from '../each-engine';
+import { command } from '../ui';
 import { FailedCommands } from './failed-commands';
 import { exportFindings, fixFinding, outcomeFor, showFindings } from './finding-commands';
 import { FindingComments } from './finding-comments';
@@ -19,7 +19,8 @@ import { reviewChanges, reviewFile } from './review-commands';
 /** An editing task's findings are about its own worktree, and a nested child's go to its parent. */
 function commentOnFindings(engine: Engine, comments: FindingComments): Subscription {
   return engine.onDidChange((change) => {
-    const task = change.kind === 'task' && engine.runsHere(change.id) ? engine.find(change.id) : undefined;
+    const task =
+      change.kind === 'task' && engine.tasks.runsHere(change.id) ? engine.tasks.find(change.id) : undefined;
     if (!task || task.scope.length > 0 || task.parent || !endingOf(task)?.report?.findings.length) return;
     void comments.add(engine, outcomeFor(engine, task).findings);
   });

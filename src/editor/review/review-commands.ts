@@ -6,8 +6,8 @@ import { describeCost, prepareReview, startReview, whyEmpty } from '../../review
 import type { PreparedReview, ReviewTarget } from '../../review/review';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
-import { pickEngine, plain, readyToDelegate } from '../ui';
 import { editorFor, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
+import { pickEngine, plain, readyToDelegate } from '../ui';
 
 type Choice = vscode.QuickPickItem & { target?: ChangesTarget };
 

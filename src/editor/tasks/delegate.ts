@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { chooseModel } from '../../models/choose-model';
 import type { Task } from '../../contract/task';
 import { label } from '../../contract/wording';
+import { chooseModel } from '../../models/choose-model';
 import { delegateDraft, previewDraft } from '../../panel/actions/compose';
 import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
@@ -56,7 +56,7 @@ export function delegateCommand({
     if (!engine) return undefined;
     await chooseModel(engine.models, {});
     // Listing the files while the user types makes the next step instant.
-    engine.files().catch(() => undefined);
+    engine.estimates.files().catch(() => undefined);
     const prompt = await vscode.window.showInputBox({
       title: 'Delegate Task (1/3)',
       prompt: 'What should the agent do? It knows only this and your files.',

@@ -77,18 +77,18 @@ export class Palette {
     const [first, ...others] = given.length > 0 ? given : await this.ask(choice, many);
     if (first === undefined) return undefined;
     const engine = await this.engines.forTasks([first, ...others]);
-    const idOf = async (name: string): Promise<string> => (await engine.task(name)).id;
+    const idOf = async (name: string): Promise<string> => (await engine.tasks.resolve(name)).id;
     return { engine, ids: [await idOf(first), ...(await Promise.all(others.map(idOf)))] };
   }
 
   private async ask({ title, none, fits }: Choice, many: boolean): Promise<string[]> {
     const engines = await this.engines.all();
     if (engines.length === 0) await this.engines.open();
-    await Promise.all(engines.map((engine) => engine.loadHistory()));
+    await Promise.all(engines.map((engine) => engine.tasks.loadHistory()));
     const items = engines
       .flatMap((engine) =>
-        engine
-          .tasks()
+        engine.tasks
+          .list()
           .filter(fits)
           .map((task) => ({ engine, task })),
       )

@@ -26,7 +26,7 @@ async function messagePeer(palette: Palette, engine: Engine): Promise<void> {
 }
 
 async function openAuditLog(engine: Engine): Promise<void> {
-  const path = await engine.auditLogPath();
+  const path = await engine.audit.path();
   if (existsSync(path)) await vscode.window.showTextDocument(vscode.Uri.file(path));
   else notify('info', 'The audit log is empty: no delegation has finished yet.');
 }
@@ -52,7 +52,7 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
     command('deputy.undoMerge', async () => palette.act(await lastToMerge(engines), { kind: 'undoMerge' })),
     command(
       'deputy.stopAll',
-      async () => void (await Promise.all(engines.opened().map((each) => each.stopAll()))),
+      async () => void (await Promise.all(engines.opened().map((each) => each.runs.stopAll()))),
     ),
     command('deputy.showLog', () => log().show()),
     command('deputy.changeModel', async () => {

@@ -4,7 +4,12 @@ import { LIMITS } from '../../contract/limits';
 import { size } from '../../contract/wording';
 import { splitFields } from './command';
 import type { CommitId, RepoPath } from './ids';
-import type { Repository } from './repository';
+import type { ObjectReader } from './objects';
+
+interface ObjectStore {
+  objects: ObjectReader;
+  git(args: string[]): Promise<{ stdout: string }>;
+}
 
 export type EntryKind = 'file' | 'link' | 'folder' | 'submodule';
 
@@ -22,7 +27,7 @@ export class TreeReader {
   private listing?: Promise<RepoPath[]>;
 
   constructor(
-    private readonly repository: Repository,
+    private readonly repository: ObjectStore,
     private readonly commit: CommitId,
   ) {}
 

@@ -3,13 +3,13 @@ import { DeputyError } from '../../contract/errors';
 import { commitTree, entriesBetween, pathsBetweenEach } from '../core/changes';
 import { userEnvironment } from '../core/command';
 import { runDetached } from '../core/detached';
-import { lstatIfPresent } from './disk';
-import { fold, treeOf } from '../snapshots/fold';
 import { readHead, type Head } from '../core/head';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
-import { nameFiles } from './landing-record';
 import { markedPaths } from '../core/marks';
 import type { Repository } from '../core/repository';
+import { fold, treeOf } from '../snapshots/fold';
+import { lstatIfPresent } from './disk';
+import { nameFiles } from './landing-record';
 import { stagedTree } from './user-index';
 
 /** One task's change to the user's files. */

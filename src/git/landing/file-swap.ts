@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { mapInBatches } from '../core/batches';
-import { entryAt, foldersAbove, lstatIfPresent, sameState, stateAt } from './disk';
 import type { RepoPath } from '../core/ids';
-import type { LandingFile } from './landing-record';
-import { findObstacle } from './obstacles';
 import type { Repository } from '../core/repository';
 import { stagingName } from '../core/scratch';
+import { entryAt, foldersAbove, lstatIfPresent, sameState, stateAt } from './disk';
+import type { LandingFile } from './landing-record';
+import { findObstacle } from './obstacles';
 
 /** Replaces files, each in one rename. `key` names its staged files, so that they can be found after a crash. */
 export class FileSwap {

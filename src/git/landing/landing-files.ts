@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
-import { checkOut, hashFiles, storeRaw, type CheckedOut } from './blobs';
 import type { EntryChange } from '../core/changes';
 import { GitFailure, joinFields, splitFields } from '../core/command';
-import { bytesAt, stateAt, type FileState } from './disk';
 import type { RepoPath } from '../core/ids';
-import { refuseEdited, refuseFiles, type LandingFile } from './landing-record';
-import { sameButForLineEndings, withLineEndingsOf } from './line-endings';
 import { markedPaths } from '../core/marks';
 import type { Repository } from '../core/repository';
+import { checkOut, hashFiles, storeRaw, type CheckedOut } from './blobs';
+import { bytesAt, stateAt, type FileState } from './disk';
+import { refuseEdited, refuseFiles, type LandingFile } from './landing-record';
+import { sameButForLineEndings, withLineEndingsOf } from './line-endings';
 
 const LINK = '120000';
 const EXECUTABLE = '100755';

@@ -1,11 +1,11 @@
 import { DeputyError, type ErrorCode } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import { commitTree } from '../core/changes';
-import { foldersAbove, type FileState } from './disk';
 import type { RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
 import { pin } from '../core/refs';
 import type { Repository } from '../core/repository';
+import { foldersAbove, type FileState } from './disk';
 
 /** A side on which the file does not exist is absent. */
 export interface LandingFile {

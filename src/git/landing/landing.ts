@@ -1,14 +1,14 @@
 import { DeputyError, messageOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import { entriesBetween } from '../core/changes';
-import { FileSwap, removeEmptyFolders } from './file-swap';
 import type { TreeId } from '../core/ids';
+import { canHoldPath, caseTwins, parentsOf } from '../core/paths';
+import type { Repository } from '../core/repository';
+import { FileSwap, removeEmptyFolders } from './file-swap';
 import { landingFiles } from './landing-files';
 import { recordLanding, refuseEdited, refuseFiles, type Landing, type LandingFile } from './landing-record';
 import { refuseObstacles } from './obstacles';
-import { canHoldPath, caseTwins, parentsOf } from '../core/paths';
 import { rollBack } from './recovery';
-import type { Repository } from '../core/repository';
 
 export type { Landing, LandingFile } from './landing-record';
 

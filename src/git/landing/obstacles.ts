@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapInBatches } from '../core/batches';
-import { entryAt, foldersAbove, lstatIfPresent } from './disk';
 import type { RepoPath } from '../core/ids';
-import { refuseFiles } from './landing-record';
 import { parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
+import { entryAt, foldersAbove, lstatIfPresent } from './disk';
+import { refuseFiles } from './landing-record';
 
 /** A path that is about to change, and whether it is meant to hold a file on each side. */
 export interface Target {

@@ -1,9 +1,9 @@
 import { mapInBatches } from '../core/batches';
+import type { RepoPath } from '../core/ids';
+import type { Repository } from '../core/repository';
 import { sameContent, sameState, stateAt, type FileState } from './disk';
 import { FileSwap, removeEmptyFolders } from './file-swap';
-import type { RepoPath } from '../core/ids';
 import type { Landing, LandingFile } from './landing-record';
-import type { Repository } from '../core/repository';
 
 export interface Recovery {
   outcome: 'landed' | 'rolled-back';

@@ -1,11 +1,11 @@
 import { mapInBatches } from '../core/batches';
+import type { Repository } from '../core/repository';
+import { withScratchFiles } from '../core/scratch';
 import { storeRaw } from './blobs';
 import { bytesAt, sameContent, sameState, stateAt, type FileState } from './disk';
 import { recordLanding, refuseEdited, refuseFiles, type Landing, type LandingFile } from './landing-record';
 import { isBinary, withLineEndingsOf } from './line-endings';
 import { refuseObstacles } from './obstacles';
-import type { Repository } from '../core/repository';
-import { withScratchFiles } from '../core/scratch';
 
 /** `merge-file` exits with the number of conflicts, up to 127. */
 const CONFLICT_COUNTS = Array.from({ length: 127 }, (_, index) => index + 1);

@@ -3,13 +3,13 @@ import { LIMITS } from '../../contract/limits';
 import { mapInBatches } from '../core/batches';
 import { entriesBetween } from '../core/changes';
 import { userEnvironment } from '../core/command';
-import { committedTree, replay, type CommitPlan, type CommitStep } from './commit-plan';
 import { runDetached, type DetachedOutcome } from '../core/detached';
-import { sameState, stateAt, type FileState } from './disk';
 import { readHead } from '../core/head';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
-import { nameFiles } from './landing-record';
 import type { Repository } from '../core/repository';
+import { committedTree, replay, type CommitPlan, type CommitStep } from './commit-plan';
+import { sameState, stateAt, type FileState } from './disk';
+import { nameFiles } from './landing-record';
 import { restage, stagedTree, withIndexOf } from './user-index';
 
 export { planCommits, type CommitPlan, type CommitStep } from './commit-plan';

@@ -17,10 +17,10 @@ export async function previewDraft(
   const { prompt, after } = draft;
   const mayPropose = draft.scope === undefined && engine.settings().codingPolicy === 'isolated';
   const patterns = mayPropose
-    ? proposeScope(prompt, await engine.files(), activeFile)
+    ? proposeScope(prompt, await engine.estimates.files(), activeFile)
     : patternsIn(draft.scope ?? '');
   const [found, registry] = await Promise.all([
-    engine.previewScope(patterns, after),
+    engine.estimates.previewScope(patterns, after),
     engine.catalog.current(),
   ]);
   const editing = patterns.length > 0;
@@ -54,5 +54,5 @@ export function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise
   const { prompt, agent, model, after, allowExternal } = draft;
   const description = label(prompt.trim().split('\n', 1)[0] ?? '');
   const request = { description, prompt, agent, model, after, allowExternal, scope: patternsIn(draft.scope) };
-  return engine.delegate(request, { origin: 'user' });
+  return engine.runs.delegate(request, { origin: 'user' });
 }

@@ -27,11 +27,13 @@ export async function merge(
   { kind, ids, save, ...options }: Merging,
 ): Promise<Reply> {
   if (save) await desk.saveFiles(engine);
-  return landed(await (kind === 'merge' ? engine.merge(ids, options) : engine.verifyAndMerge(ids, options)));
+  return landed(
+    await (kind === 'merge' ? engine.gate.merge(ids, options) : engine.gate.verifyAndMerge(ids, options)),
+  );
 }
 
 export async function undoMerge(engine: Engine): Promise<Reply> {
-  const { files } = await engine.undoMerge();
+  const { files } = await engine.gate.undo();
   return {
     note: {
       tone: 'good',
@@ -41,9 +43,9 @@ export async function undoMerge(engine: Engine): Promise<Reply> {
 }
 
 export async function discard(engine: Engine, id: string, confirmed = false): Promise<Reply> {
-  const task = await engine.task(id);
-  const dependants = hasChanges(task) ? engine.dependants(task.id).map(({ name }) => name) : [];
-  if (dependants.length === 0 || confirmed) return engine.discard(id).then(() => ({}));
+  const task = await engine.tasks.resolve(id);
+  const dependants = hasChanges(task) ? engine.tasks.dependants(task.id).map(({ name }) => name) : [];
+  if (dependants.length === 0 || confirmed) return engine.gate.discard(id).then(() => ({}));
   const text = `${listed(dependants)} cannot merge once ${task.name} is discarded, until you restore it.`;
   return {
     refused: true,
@@ -56,7 +58,7 @@ export async function discard(engine: Engine, id: string, confirmed = false): Pr
 }
 
 export async function cleanUp(engine: Engine): Promise<Reply> {
-  const { freed, kept } = await engine.cleanUp();
+  const { freed, kept } = await engine.upkeep.cleanUp();
   const items = kept.map(({ path, reason }) => `Kept ${path}: ${reason}`);
   return {
     note: {

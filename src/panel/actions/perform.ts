@@ -1,8 +1,8 @@
+import type { RepoPath } from '../../git/core/ids';
 import { approvePlan, completeStep, dismissPlan, draftPlan } from '../../planning/plans';
 import { fixFindings } from '../../review/fix';
 import { reviewOutcome, taskOutcome } from '../../review/outcome';
 import { Scope } from '../../scope/scope';
-import type { RepoPath } from '../../git/core/ids';
 import type { Engine } from '../../tasks/engine';
 import { holdsScope } from '../../tasks/state/record';
 import type { Desk } from '../desk';
@@ -24,20 +24,20 @@ async function fix(
   engine: Engine,
   { source, findings, after }: Extract<EngineAction, { kind: 'fix' }>,
 ): Promise<Reply> {
-  const group = engine.group(source);
+  const group = engine.groups.find(source);
   const outcome =
-    group?.kind === 'review' ? reviewOutcome(engine, group) : taskOutcome(await engine.task(source));
+    group?.kind === 'review' ? reviewOutcome(engine, group) : taskOutcome(await engine.tasks.resolve(source));
   const chosen = outcome.findings.filter((finding) => findings.includes(keyOf(finding)));
   return opening('task', fixFindings(engine, chosen, after));
 }
 
 /** Work that has begun goes on in its worktree, and otherwise in the user's own files. */
 async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
-  const task = await engine.task(id);
+  const task = await engine.tasks.resolve(id);
   if (holdsScope(task))
     return desk.perform({ kind: 'taskCommand', command: 'openWorktreeWindow', id }, engine);
-  const [first] = await Scope.parse(task.scope).filter((await engine.files()) as RepoPath[]);
-  await engine.discard(id);
+  const [first] = await Scope.parse(task.scope).filter((await engine.estimates.files()) as RepoPath[]);
+  await engine.gate.discard(id);
   if (first) await desk.openFile(engine, first);
 }
 
@@ -55,19 +55,19 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'answer':
       return done(engine.questions.answer(action.question, action.answer));
     case 'followUp':
-      return opening('task', engine.followUp(action.id, action.prompt));
+      return opening('task', engine.runs.followUp(action.id, action.prompt));
     case 'resume':
     case 'redo':
-      return opening('task', engine[action.kind](action.id));
+      return opening('task', engine.runs[action.kind](action.id));
     case 'sendFailureBack':
-      return opening('task', engine.sendFailureBack(action.id, action.ids));
+      return opening('task', engine.gate.sendFailureBack(action.id, action.ids));
     case 'stop':
-      return done(engine.cancel(action.id));
+      return done(engine.runs.cancel(action.id));
 
     case 'continueSpending':
       return done(engine.traffic.resume());
     case 'split': {
-      const { prompt } = (await engine.task(action.id)).request;
+      const { prompt } = (await engine.tasks.resolve(action.id)).request;
       const objective = `${prompt}\n\nAs one task this ran out of time. Split it into smaller steps.`;
       return opening('group', draftPlan(engine, objective, { alwaysSplit: true }));
     }
@@ -76,19 +76,19 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'discard':
       return discard(engine, action.id, action.confirmed);
     case 'restore':
-      return opening('task', engine.restore(action.id));
+      return opening('task', engine.gate.restore(action.id));
     case 'cleanUp':
       return cleanUp(engine);
     case 'verify':
       return done(
-        engine.verify(action.ids, {
+        engine.gate.verify(action.ids, {
           again: action.again,
           unsandboxed: action.unsandboxed,
           interactive: true,
         }),
       );
     case 'stopChecks':
-      return done(engine.stopChecks(action.ids));
+      return done(engine.gate.stopChecks(action.ids));
     case 'merge':
     case 'verifyAndMerge':
       return merge(engine, desk, action);

@@ -43,7 +43,7 @@ function blocked(
 function failed(engine: Engine, preview: MergePreview, verification: Verification, ids: string[]): Decision {
   const { result, culprits, alreadyFailing, denial } = verification;
   const all = preview.tasks.map(({ id }) => id);
-  const tainted = culprits.flatMap((id) => [id, ...engine.dependants(id).map((task) => task.id)]);
+  const tainted = culprits.flatMap((id) => [id, ...engine.tasks.dependants(id).map((task) => task.id)]);
   const rest = culprits.length > 0 ? all.filter((id) => !tainted.includes(id)) : [];
   const blame = `${namesAmong(preview, culprits)} ${culprits.length > 1 ? 'break them together' : 'broke them'}.`;
   const cause = alreadyFailing ? 'They also fail without these changes.' : culprits.length > 0 && blame;

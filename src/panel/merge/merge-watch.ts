@@ -1,6 +1,6 @@
 import { messageOf } from '../../contract/errors';
-import type { CheckRun } from '../../tasks/merge/checks';
 import type { Engine } from '../../tasks/engine';
+import type { CheckRun } from '../../tasks/merge/checks';
 import type { MergePreview } from '../../tasks/merge/merge-preview';
 import { offer, primary } from '../offers';
 import type { Note } from '../protocol/overview';
@@ -27,7 +27,7 @@ export class MergeWatch {
   /** `missingChecks` says how to get checks, while there are none. */
   step(ids: string[], missingChecks: Note | undefined): MergeStep | null {
     if (ids.length === 0) return (this.shown = null);
-    const run = this.engine.checkRuns().find(({ tasks }) => ids.every((id) => tasks.includes(id)));
+    const run = this.engine.gate.checkRuns().find(({ tasks }) => ids.every((id) => tasks.includes(id)));
     const premises = this.premises(ids, run);
     if (this.seen?.premises !== premises) void this.read(ids, premises);
     const outcome = this.seen?.ids === ids.join() ? this.seen.outcome : undefined;
@@ -39,17 +39,17 @@ export class MergeWatch {
   private premises(ids: string[], run: CheckRun | undefined): string {
     const { engine } = this;
     const { verify, worktree } = engine.settings();
-    const open = engine.unsettled().map((task) => `${task.id} ${task.result?.commit}`);
-    const verdict = engine.lastVerification(ids)?.at;
+    const open = engine.tasks.unsettled().map((task) => `${task.id} ${task.result?.commit}`);
+    const verdict = engine.gate.lastVerification(ids)?.at;
     return JSON.stringify(
-      run ? [ids] : [ids, open, verdict, engine.lastMerge()?.id, this.edits, verify, worktree],
+      run ? [ids] : [ids, open, verdict, engine.gate.lastMerge()?.id, this.edits, verify, worktree],
     );
   }
 
   private async read(ids: string[], premises: string): Promise<void> {
     if (this.reading) return;
     this.reading = true;
-    this.seen = { ids: ids.join(), premises, outcome: await this.engine.previewMerge(ids).catch(messageOf) };
+    this.seen = { ids: ids.join(), premises, outcome: await this.engine.gate.preview(ids).catch(messageOf) };
     this.reading = false;
     this.onRead();
   }

@@ -11,7 +11,7 @@ import { changedFilesOf, mergedNote, taskPage } from './task-page';
 const MISSING: PageView = { kind: 'missing', reason: 'This is not on record in this folder.' };
 
 function mergePage(engine: Engine, ids: string[]): MergePage {
-  const tasks = ids.flatMap((id) => engine.latest(id) ?? []);
+  const tasks = ids.flatMap((id) => engine.tasks.latest(id) ?? []);
   const merged = tasks.find((task) => task.disposition === 'merged');
   return {
     kind: 'merge',
@@ -28,12 +28,12 @@ export async function viewOf(engine: Engine, desk: Desk, page: Page): Promise<Pa
     case 'merge':
       return mergePage(engine, page.ids);
     case 'task': {
-      const task = engine.find(page.id) ?? (await engine.task(page.id).catch(() => undefined));
+      const task = engine.tasks.find(page.id) ?? (await engine.tasks.resolve(page.id).catch(() => undefined));
       return task ? taskPage(engine, task, desk.comments(task.id)) : MISSING;
     }
     case 'group': {
-      if (!engine.group(page.id)) await engine.loadHistory();
-      const group = engine.group(page.id);
+      if (!engine.groups.find(page.id)) await engine.tasks.loadHistory();
+      const group = engine.groups.find(page.id);
       if (!group) return MISSING;
       return group.kind === 'plan' ? planPage(engine, group) : reviewPage(engine, group);
     }
@@ -49,10 +49,10 @@ export async function viewOf(engine: Engine, desk: Desk, page: Page): Promise<Pa
 /** The results whose merge step a page shows. */
 export function resultsOn(engine: Engine, page: Page): string[] {
   if (page.kind === 'group') {
-    const group = engine.group(page.id);
+    const group = engine.groups.find(page.id);
     return group?.kind === 'plan' ? resultsOf(engine, group) : [];
   }
-  const named = page.kind === 'merge' ? page.ids.map((id) => engine.latest(id)) : [];
-  const tasks = page.kind === 'task' ? [engine.find(page.id)] : named;
+  const named = page.kind === 'merge' ? page.ids.map((id) => engine.tasks.latest(id)) : [];
+  const tasks = page.kind === 'task' ? [engine.tasks.find(page.id)] : named;
   return tasks.flatMap((task) => (task && isMergeable(task) ? task.id : []));
 }

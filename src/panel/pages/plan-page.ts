@@ -46,7 +46,7 @@ async function statusOf(engine: Engine, plan: PlanGroup, progress: PlanProgress)
   const { tone, state: text } = planState(progress);
   const group = plan.id;
   if (progress.state === 'draft') {
-    const detail = await engine
+    const detail = await engine.estimates
       .mostRequests(planRequests(plan))
       .then((most) => `Nothing has started. It takes at most ${count(most, 'model request')}.`, messageOf);
     const offers = [
@@ -80,6 +80,6 @@ export async function planPage(engine: Engine, plan: PlanGroup): Promise<PlanPag
     draft: plan.state === 'draft',
     status: await statusOf(engine, plan, progress),
     steps: progress.steps.map((step) => stepOf(engine, step)),
-    files: progress.results.flatMap((result) => engine.find(result) ?? []).flatMap(changedFilesOf),
+    files: progress.results.flatMap((result) => engine.tasks.find(result) ?? []).flatMap(changedFilesOf),
   };
 }

@@ -29,7 +29,7 @@ export function reviewPage(engine: Engine, review: ReviewGroup): ReviewPage {
       ...filesNote('muted', 'skipped', outcome.skipped),
     ],
     reviewers: review.parts
-      .flatMap((part) => engine.latest(part.task ?? '') ?? [])
+      .flatMap((part) => engine.tasks.latest(part.task ?? '') ?? [])
       .map((task) => taskRow(engine, task)),
   };
 }

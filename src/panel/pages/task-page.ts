@@ -24,10 +24,10 @@ export function changedFilesOf({ id, place, result }: TaskRecord): ChangedFile[]
 function relativesOf(engine: Engine, task: TaskRecord): TaskPage['relatives'] {
   const tasks = (relation: string, ids: (string | undefined)[]): TaskPage['relatives'] =>
     ids
-      .flatMap((id) => engine.find(id ?? '') ?? [])
+      .flatMap((id) => engine.tasks.find(id ?? '') ?? [])
       .map(({ id, name }) => ({ relation, name, page: { kind: 'task', id } }));
-  const group = engine.group(task.group ?? '');
-  const children = engine.tasks().filter((each) => each.parent === task.id);
+  const group = engine.groups.find(task.group ?? '');
+  const children = engine.tasks.list().filter((each) => each.parent === task.id);
   return [
     ...(group
       ? [{ relation: 'Part of', name: group.title, page: { kind: 'group' as const, id: group.id } }]
@@ -61,7 +61,9 @@ function waysOn(task: TaskRecord): Offer[] {
 }
 
 export function mergedNote(engine: Engine, id: string): Note {
-  const offers = engine.lastMerge()?.tasks.includes(id) ? [offer('Undo Merge', { kind: 'undoMerge' })] : [];
+  const offers = engine.gate.lastMerge()?.tasks.includes(id)
+    ? [offer('Undo Merge', { kind: 'undoMerge' })]
+    : [];
   return { tone: 'merged', text: 'Merged into your files', offers };
 }
 
@@ -75,7 +77,7 @@ function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | u
   }
   if (disposition === 'merged') return mergedNote(engine, id);
   if (disposition === 'superseded') {
-    const next = engine.latest(id) ?? task;
+    const next = engine.tasks.latest(id) ?? task;
     return {
       tone: 'muted',
       text: `Continued as ${next.name}`,

@@ -2,19 +2,19 @@ import { DeputyError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
 import { setupInputsAmong } from '../../workspace/provision';
 import { describeSteps } from '../parts/approvals';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { Selection } from './selection';
 
 /** Throws unless the user has agreed to every command that verifying would run. */
 export async function requireConsent(
-  context: Context,
+  parts: Uses<'approvals' | 'place'>,
   { tasks, candidate }: Selection,
   { verify, worktree, fromWorkspace, sandbox }: Settings,
   { interactive, unsandboxed }: { interactive?: boolean; unsandboxed?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
   if (candidate.kind !== 'ready' || verify.commands.length === 0) return;
-  const { approvals, place } = context;
+  const { approvals, place } = parts;
   const ids = tasks.map((task) => task.id);
   const refuse = (what: string): never => {
     const wayOut = interactive ? 'was declined' : "needs your approval. Choose Verify in Deputy's panel";

@@ -4,15 +4,16 @@ import { Emitter } from '../../contract/events';
 import { LIMITS } from '../../contract/limits';
 import { Verifier } from '../../verify/verifier';
 import type { CheckProgress } from '../../verify/verifier';
-import { requireConsent } from './check-consent';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { StoredVerification } from '../state/events';
 import { newId } from '../state/names';
+import { ORIGINS } from '../state/origins';
 import { holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
+import { setKey } from '../state/state';
+import { requireConsent } from './check-consent';
 import { chooseTasks, select } from './selection';
 import { standingOf } from './standing';
-import { setKey } from '../state/state';
 
 /** A project's checks already use several cores. */
 const RUNS_AT_ONCE = 2;
@@ -65,7 +66,18 @@ export class Checks {
   private readonly queue = new PQueue({ concurrency: RUNS_AT_ONCE });
 
   constructor(
-    private readonly context: Context,
+    private readonly parts: Uses<
+      | 'approvals'
+      | 'ledger'
+      | 'place'
+      | 'presence'
+      | 'provisioner'
+      | 'repository'
+      | 'settings'
+      | 'shell'
+      | 'snapshots'
+      | 'worktrees'
+    >,
     private readonly closed: AbortSignal,
   ) {}
 
@@ -83,7 +95,7 @@ export class Checks {
   }
 
   async verify(ids: unknown, options: VerifyOptions = {}): Promise<StoredVerification> {
-    const tasks = (await chooseTasks(this.context, ids)).map((task) => task.id);
+    const tasks = (await chooseTasks(this.parts, ids)).map((task) => task.id);
     const key = setKey(tasks);
     // The run that is under way usually gives the verdict that this call would.
     while (this.flights.has(key)) await this.flights.get(key)?.done;
@@ -115,10 +127,11 @@ export class Checks {
 
   /** Checks execute what a child wrote, so they start by themselves only in a sandbox. */
   async verifyUnasked(task: TaskRecord): Promise<void> {
-    const { verify } = this.context.settings();
-    const due = task.origin === 'user' && task.progress.status === 'completed' && holdsScope(task);
+    const { verify } = this.parts.settings();
+    const due =
+      ORIGINS[task.origin].checksUnasked && task.progress.status === 'completed' && holdsScope(task);
     if (!due || !verify.automatic || verify.commands.length === 0) return;
-    if ((await this.context.shell.sandbox()).active) await this.verify([task.id]);
+    if ((await this.parts.shell.sandbox()).active) await this.verify([task.id]);
   }
 
   private async reach(
@@ -127,14 +140,14 @@ export class Checks {
     signal: AbortSignal,
     onProgress: (progress: CheckProgress) => void,
   ): Promise<StoredVerification> {
-    const { repository, shell, provisioner, worktrees, presence, ledger } = this.context;
-    const settings = this.context.settings();
-    const selection = await select(this.context, ids);
-    const { standing, verification: known } = await standingOf(this.context, selection);
+    const { repository, shell, provisioner, worktrees, presence, ledger } = this.parts;
+    const settings = this.parts.settings();
+    const selection = await select(this.parts, ids);
+    const { standing, verification: known } = await standingOf(this.parts, selection);
     const reusable = !options.again && !options.unsandboxed && known?.result !== 'setup-failed';
     if (standing === 'current' && reusable) return known;
 
-    await requireConsent(this.context, selection, settings, options, signal);
+    await requireConsent(this.parts, selection, settings, options, signal);
     await presence.announce();
     const verifier = new Verifier({ repository, pool: worktrees.pool('verify'), shell, provisioner });
     onProgress({ kind: 'phase', phase: 'Waiting for other checks to finish' });
@@ -157,7 +170,7 @@ export class Checks {
       });
     });
     const verification = { ...verdict, at: Date.now() };
-    await ledger.commit([{ type: 'verified', verification }]);
+    await ledger.appendDurably([{ type: 'verified', verification }]);
     return verification;
   }
 }

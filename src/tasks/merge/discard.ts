@@ -1,13 +1,15 @@
 import { DeputyError } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
+import type { Uses } from '../parts/parts';
 import { reopening, requireNotLanding } from '../state/claims';
-import type { Context } from '../parts/parts';
 import type { JournalEvent } from '../state/events';
 import { dependants, latest } from '../state/lineage';
 import { hasChanges, hasEnded, holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
 
-function discarding({ ledger }: Context, task: TaskRecord): JournalEvent[] {
+type Needs = Uses<'audit' | 'chores' | 'ledger' | 'worktrees'>;
+
+function discarding({ ledger }: Uses<'ledger'>, task: TaskRecord): JournalEvent[] {
   if (task.disposition === 'discarded') return [];
   if (task.disposition === 'merged') {
     throw new DeputyError('invalid-request', `${task.name} is merged. Undo the merge first.`);
@@ -31,18 +33,18 @@ function discarding({ ledger }: Context, task: TaskRecord): JournalEvent[] {
 }
 
 /** Frees a finished task's scope. Its result stays pinned, so that it can be restored. */
-export async function discard(context: Context, id: string): Promise<void> {
-  const { ledger, worktrees, audit } = context;
-  if (discarding(context, ledger.get(id)).length === 0) return;
+export async function discard(parts: Needs, id: string): Promise<void> {
+  const { ledger, worktrees, audit } = parts;
+  if (discarding(parts, ledger.get(id)).length === 0) return;
   // A worktree that cannot be read is no obstacle, since releasing then keeps it.
   if (holdsScope(ledger.get(id)))
     await worktrees.recapture(id, { setStraysAside: true }).catch(() => undefined);
-  await ledger.commit(() => discarding(context, ledger.get(id)));
+  await ledger.appendDurably(() => discarding(parts, ledger.get(id)));
   await audit.record('discard', { tasks: [id] });
-  context.inBackground(worktrees.release(id));
+  parts.chores.add(worktrees.release(id));
 }
 
-function requireRestorable({ ledger }: Context, task: TaskRecord): void {
+function requireRestorable({ ledger }: Uses<'ledger'>, task: TaskRecord): void {
   const redone =
     task.successor !== undefined && ledger.find(task.successor)?.lease.owner !== task.lease.owner;
   if (task.disposition !== 'discarded' && !(redone && hasChanges(task))) {
@@ -57,14 +59,14 @@ function requireRestorable({ ledger }: Context, task: TaskRecord): void {
   }
 }
 
-export async function restore(context: Context, idOrName: string): Promise<TaskRecord> {
-  const { ledger, worktrees, audit } = context;
+export async function restore(parts: Needs, idOrName: string): Promise<TaskRecord> {
+  const { ledger, worktrees, audit } = parts;
   const task = await ledger.resolve(idOrName);
   const { id } = task;
   if (task.after.length > 0) await ledger.loadHistory();
   await worktrees.quiet(task);
-  await ledger.commit(() => {
-    requireRestorable(context, ledger.get(id));
+  await ledger.appendDurably(() => {
+    requireRestorable(parts, ledger.get(id));
     return reopening(ledger, ledger.get(id));
   });
   await audit.record('restore', { tasks: [id] });

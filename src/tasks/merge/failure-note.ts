@@ -1,6 +1,6 @@
-import { frameUntrusted } from '../../workers/framing';
 import { DeputyError } from '../../contract/errors';
 import type { Verification } from '../../verify/verdict';
+import { frameUntrusted } from '../../workers/framing';
 
 const OUTPUT_CHARACTERS = 12_000;
 

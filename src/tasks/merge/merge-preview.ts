@@ -5,7 +5,7 @@ import type { RepoPath } from '../../git/core/ids';
 import { foldCase, pathWithin } from '../../git/core/paths';
 import { flagSensitive } from '../../verify/sensitive';
 import type { Flag } from '../../verify/sensitive';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { TaskRecord } from '../state/record';
 import type { Selection } from './selection';
 import { standingOf } from './standing';
@@ -25,20 +25,24 @@ export type MergePreview = Standing & {
   unvalidated: string[];
 };
 
-export async function unsavedAmong(context: Context, files: { path: RepoPath }[]): Promise<RepoPath[]> {
-  const open = await Promise.all(
-    context.shared.services.unsavedFiles().map((file) => realpath(file).catch(() => file)),
-  );
-  const unsaved = new Set(open.map((file) => foldCase(pathWithin(context.repository.root, file) ?? '')));
+export async function unsavedAmong(
+  parts: Uses<'editor' | 'repository'>,
+  files: { path: RepoPath }[],
+): Promise<RepoPath[]> {
+  const open = await Promise.all(parts.editor.unsavedFiles().map((file) => realpath(file).catch(() => file)));
+  const unsaved = new Set(open.map((file) => foldCase(pathWithin(parts.repository.root, file) ?? '')));
   return files.map((file) => file.path).filter((path) => unsaved.has(foldCase(path)));
 }
 
-export async function previewOf(context: Context, selection: Selection): Promise<MergePreview> {
+export async function previewOf(
+  parts: Uses<'editor' | 'ledger' | 'repository' | 'settings'>,
+  selection: Selection,
+): Promise<MergePreview> {
   const { tasks, snapshot, candidate } = selection;
   const [standing, files] = await Promise.all([
-    standingOf(context, selection),
+    standingOf(parts, selection),
     candidate.kind === 'ready'
-      ? changesBetween(context.repository, snapshot.tree, candidate.tree)
+      ? changesBetween(parts.repository, snapshot.tree, candidate.tree)
       : tasks.flatMap((task) => task.result?.changes ?? []),
   ]);
   const moved = tasks.find((task) => task.snapshot.branch !== snapshot.branch);
@@ -48,7 +52,7 @@ export async function previewOf(context: Context, selection: Selection): Promise
     files,
     flagged: flagSensitive(files.map((file) => file.path)),
     obstacle: candidate.kind === 'ready' ? undefined : candidate,
-    unsaved: await unsavedAmong(context, files),
+    unsaved: await unsavedAmong(parts, files),
     branch: moved && { delegatedOn: moved.snapshot.branch, now: snapshot.branch },
     unvalidated: tasks
       .filter((task) => task.validation && task.validation.state !== 'approved')

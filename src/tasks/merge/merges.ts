@@ -3,14 +3,14 @@ import { DeputyError, parseRequest } from '../../contract/errors';
 import { prepareLanding } from '../../git/landing/landing';
 import { prepareUndo } from '../../git/landing/undo';
 import { makeCommits, planCommits } from '../../git/landing/user-commit';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { LandingClaim, MergeRecord } from '../state/events';
-import { listFiles, mergeOptionsSchema, passGate } from './refusals';
-import type { MergeOptions } from './refusals';
-import { land, settleLanding } from './land';
-import { previewOf } from './merge-preview';
 import { newId } from '../state/names';
 import { samePlace } from '../state/record';
+import { land, settleLanding } from './land';
+import { previewOf } from './merge-preview';
+import { listFiles, mergeOptionsSchema, passGate } from './refusals';
+import type { MergeOptions } from './refusals';
 import { select } from './selection';
 
 export type { MergeOptions } from './refusals';
@@ -26,11 +26,25 @@ export interface MergeResult {
 export class Merges {
   private readonly queue = new PQueue({ concurrency: 1 });
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly parts: Uses<
+      | 'audit'
+      | 'chores'
+      | 'editor'
+      | 'ledger'
+      | 'place'
+      | 'presence'
+      | 'repository'
+      | 'settings'
+      | 'snapshots'
+      | 'warn'
+      | 'worktrees'
+    >,
+  ) {}
 
   /** The merge that Undo would reverse. */
   last(): MergeRecord | undefined {
-    const { ledger, place } = this.context;
+    const { ledger, place } = this.parts;
     return ledger.state.merges.findLast((merge) => samePlace(merge.place, place));
   }
 
@@ -60,7 +74,7 @@ export class Merges {
   }
 
   private async settleAbandoned(): Promise<void> {
-    const { ledger, presence, place } = this.context;
+    const { ledger, presence, place } = this.parts;
     ledger.refresh();
     const found = ledger.state.landings.get(place.checkout);
     // Nothing else runs in this turn, so a claim of this window's is one whose end could not be written.
@@ -68,24 +82,24 @@ export class Merges {
     await presence.announce();
     const claim = { ...found, window: presence.window };
     const current = (): LandingClaim | undefined => ledger.state.landings.get(place.checkout);
-    ledger.note(() => (current() === found ? [{ type: 'landing-started', claim }] : []));
+    ledger.append(() => (current() === found ? [{ type: 'landing-started', claim }] : []));
     if (current()?.window !== presence.window) return;
-    const landed = (await settleLanding(this.context, claim)) === 'landed';
+    const landed = (await settleLanding(this.parts, claim)) === 'landed';
     const fate = landed ? 'has been completed' : 'has been rolled back, so your files are as they were';
-    this.context.warn(`${claim.undoes ? 'An undo' : 'A merge'} was cut short, and ${fate}.`);
+    this.parts.warn(`${claim.undoes ? 'An undo' : 'A merge'} was cut short, and ${fate}.`);
   }
 
   private async mergeNow(ids: unknown, options: MergeOptions, justVerified: boolean): Promise<MergeResult> {
-    const { context } = this;
-    const { repository, place } = context;
-    const landedBefore = context.ledger.state.landed;
-    const selection = await select(context, ids, justVerified);
+    const { parts } = this;
+    const { repository, place } = parts;
+    const landedBefore = parts.ledger.state.landed;
+    const selection = await select(parts, ids, justVerified);
     const { tasks, snapshot, candidate } = selection;
-    const preview = await previewOf(context, selection);
+    const preview = await previewOf(parts, selection);
     const despite = passGate(place.prefix, preview, options);
     if (candidate.kind !== 'ready') throw new Error('The gate passed results that cannot land.');
 
-    const messageFor = (id: string): string => context.ledger.get(id).request.description;
+    const messageFor = (id: string): string => parts.ledger.get(id).request.description;
     const steps = candidate.steps.filter(({ from, to }) => from !== to);
     const commits = steps.map(({ id, from, to }) => ({ message: messageFor(id), from, to }));
     const plan = options.commit ? await planCommits(repository, commits) : undefined;
@@ -103,7 +117,7 @@ export class Merges {
       override: despite.length > 0 ? { reason: options.override ?? '', despite } : undefined,
     };
     const intent = { id, tasks: tasks.map((task) => task.id), landing, audit };
-    await land(context, intent, { landedBefore, tasks });
+    await land(parts, intent, { landedBefore, tasks });
 
     const made = plan && (await makeCommits(repository, plan));
     const hooked = listFiles(place.prefix, made?.changedByHooks ?? []).text;
@@ -116,17 +130,17 @@ export class Merges {
   }
 
   private async undoNow(): Promise<MergeResult> {
-    const { context } = this;
-    if (!this.last()) await context.ledger.loadHistory();
+    const { parts } = this;
+    if (!this.last()) await parts.ledger.loadHistory();
     const merge = this.last();
     if (!merge) throw new DeputyError('invalid-request', 'There is no merge to undo.');
-    const landedBefore = context.ledger.state.landed;
+    const landedBefore = parts.ledger.state.landed;
     const id = newId();
-    const landing = await prepareUndo(context.repository, id, merge.landing);
+    const landing = await prepareUndo(parts.repository, id, merge.landing);
     const paths = landing.files.map((file) => file.path);
-    const { files } = listFiles(context.place.prefix, paths);
+    const { files } = listFiles(parts.place.prefix, paths);
     const intent = { id, tasks: merge.tasks, landing, undoes: merge.id, audit: { files } };
-    await land(context, intent, { landedBefore, tasks: [] });
+    await land(parts, intent, { landedBefore, tasks: [] });
     return { files, commits: [], warnings: [] };
   }
 }

@@ -3,13 +3,13 @@ import { DeputyError, parseRequest } from '../../contract/errors';
 import type { Snapshot } from '../../git/snapshots/snapshot';
 import { buildCandidate } from '../../verify/candidate';
 import type { Candidate, ScopedResult } from '../../verify/candidate';
-import { scopeOf } from '../state/claims';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import { requireNotBehind } from '../start/follow-up';
+import { resultOf } from '../start/starting-point';
+import { scopeOf } from '../state/claims';
 import { latest, withPredecessors } from '../state/lineage';
 import { hasChanges, hasEnded, holdsScope, samePlace } from '../state/record';
 import type { TaskRecord } from '../state/record';
-import { resultOf } from '../start/starting-point';
 
 const idsSchema = z.array(z.string()).min(1, 'Name at least one task');
 
@@ -26,19 +26,19 @@ export function namesOf(tasks: TaskRecord[]): string {
   return tasks.map((task) => task.name).join(', ');
 }
 
-function requireChoosable(context: Context, task: TaskRecord): void {
+function requireChoosable(parts: Uses<'ledger' | 'place'>, task: TaskRecord): void {
   const refuse = (why: string): never => {
     throw new DeputyError('invalid-request', `${task.name} ${why}`, { tasks: [task.id] });
   };
-  if (!samePlace(task.place, context.place)) refuse('belongs to another folder. Take one folder at a time.');
+  if (!samePlace(task.place, parts.place)) refuse('belongs to another folder. Take one folder at a time.');
   if (task.disposition === 'merged') refuse('is already merged.');
   if (task.disposition === 'discarded') refuse('was discarded. Restore it first.');
   if (task.disposition === 'superseded') {
-    refuse(`was continued as ${latest(context.ledger, task.id)?.name}. Choose that instead.`);
+    refuse(`was continued as ${latest(parts.ledger, task.id)?.name}. Choose that instead.`);
   }
 }
 
-function requireReady(context: Context, task: TaskRecord): void {
+function requireReady(parts: Uses<'ledger'>, task: TaskRecord): void {
   const tasks = [task.id];
   if (!hasEnded(task)) {
     throw new DeputyError('in-use', `${task.name} has not finished. Wait for it, or stop it.`, { tasks });
@@ -47,21 +47,21 @@ function requireReady(context: Context, task: TaskRecord): void {
     const message = `This builds on ${task.name}, which was discarded. Restore that, or discard this too.`;
     throw new DeputyError('conflict', message, { tasks });
   }
-  requireNotBehind(context, task);
+  requireNotBehind(parts, task);
 }
 
 /** The named tasks that have changes, with the predecessors that they bring along. */
-export async function chooseTasks(context: Context, ids: unknown): Promise<TaskRecord[]> {
-  const { ledger } = context;
+export async function chooseTasks(parts: Uses<'ledger' | 'place'>, ids: unknown): Promise<TaskRecord[]> {
+  const { ledger } = parts;
   const named = await Promise.all(
     parseRequest(idsSchema, ids, 'The list of tasks').map((id) => ledger.resolve(id)),
   );
-  for (const task of named) requireChoosable(context, task);
+  for (const task of named) requireChoosable(parts, task);
   const chain = withPredecessors(
     ledger,
     named.map((task) => task.id),
   );
-  for (const task of chain) requireReady(context, task);
+  for (const task of chain) requireReady(parts, task);
   return requireChanges(chain, named);
 }
 
@@ -75,11 +75,15 @@ function requireChanges(tasks: TaskRecord[], named: TaskRecord[]): TaskRecord[] 
 }
 
 /** `asCaptured` skips looking for edits made by hand, for a caller that has just looked. */
-export async function select(context: Context, ids: unknown, asCaptured = false): Promise<Selection> {
-  const { ledger, repository, worktrees } = context;
-  const chosen = await chooseTasks(context, ids);
+export async function select(
+  parts: Uses<'ledger' | 'place' | 'repository' | 'snapshots' | 'worktrees'>,
+  ids: unknown,
+  asCaptured = false,
+): Promise<Selection> {
+  const { ledger, repository, worktrees } = parts;
+  const chosen = await chooseTasks(parts, ids);
   const [snapshot, ...current] = await Promise.all([
-    context.snapshots.take(),
+    parts.snapshots.take(),
     ...chosen.map((task) => (asCaptured ? task : worktrees.recapture(task.id))),
   ]);
   const tasks = requireChanges(current, chosen);

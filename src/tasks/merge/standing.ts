@@ -1,10 +1,10 @@
 import { entriesBetween } from '../../git/core/changes';
 import type { RepoPath } from '../../git/core/ids';
 import { commandsKey } from '../../verify/verdict';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { StoredVerification } from '../state/events';
-import type { Selection } from './selection';
 import { setKey } from '../state/state';
+import type { Selection } from './selection';
 
 /** How the newest verdict for some tasks relates to what merging them would give now. */
 export type Standing =
@@ -16,12 +16,15 @@ export type Standing =
       changedSince: RepoPath[];
     };
 
-export async function standingOf(context: Context, { tasks, candidate }: Selection): Promise<Standing> {
+export async function standingOf(
+  parts: Uses<'ledger' | 'repository' | 'settings'>,
+  { tasks, candidate }: Selection,
+): Promise<Standing> {
   const unverified: Standing = { standing: 'unverified', changedSince: [] };
   if (candidate.kind !== 'ready') return unverified;
-  const { verify, worktree } = context.settings();
+  const { verify, worktree } = parts.settings();
   const key = commandsKey(verify.commands, worktree.setup);
-  const { verifications } = context.ledger.state;
+  const { verifications } = parts.ledger.state;
   const own = verifications.get(setKey(tasks.map((task) => task.id)));
 
   // Merging some of the tasks that passed together leaves the rest with the very tree that passed.
@@ -36,9 +39,7 @@ export async function standingOf(context: Context, { tasks, candidate }: Selecti
   if (!own?.tree) return unverified;
 
   // Nothing pins a checked tree, so `git gc` may have taken it.
-  const differences = await entriesBetween(context.repository, own.tree, candidate.tree).catch(
-    () => undefined,
-  );
+  const differences = await entriesBetween(parts.repository, own.tree, candidate.tree).catch(() => undefined);
   const changedSince = differences?.map((change) => change.path) ?? [];
   const landing = new Set([...candidate.files, ...own.files]);
   const elsewhere = differences && own.commandsKey === key && !changedSince.some((file) => landing.has(file));

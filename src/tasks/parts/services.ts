@@ -1,7 +1,7 @@
-import type { ExternalTool } from '../../workers/worker';
+import type { Settings } from '../../contract/settings';
 import type { Models } from '../../models/model';
 import type { Timing } from '../../models/traffic';
-import type { Settings } from '../../contract/settings';
+import type { ExternalTool } from '../../workers/worker';
 
 /** What the engine needs from the editor. Paths are absolute. */
 export interface Services {

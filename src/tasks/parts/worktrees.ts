@@ -2,9 +2,9 @@ import { DeputyError, messageOf } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
 import { changesBetween } from '../../git/core/changes';
 import type { CommitId } from '../../git/core/ids';
-import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
 import { pin, unpin } from '../../git/core/refs';
 import type { Repository } from '../../git/core/repository';
+import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
 import { TaskWorkspace } from '../../workspace/task-workspace';
 import type { Capture } from '../../workspace/task-workspace';
 import { scopeOf } from '../state/claims';
@@ -63,7 +63,7 @@ export class Worktrees {
       const task = this.ledger.get(id);
       const result = await this.read(task, options.setStraysAside);
       if (result && (task.uncaptured !== undefined || !(await this.isSame(task.result, result)))) {
-        await this.ledger.commit([await this.pinned(task, result)]);
+        await this.ledger.appendDurably([await this.pinned(task, result)]);
       }
       return this.ledger.get(id);
     });
@@ -79,7 +79,7 @@ export class Worktrees {
     return this.inTurn(this.ledger.get(id), async () => {
       const task = this.ledger.get(id);
       const path = task.worktree && !hasEnded(task) ? task.worktree : await this.reopen(task);
-      await this.ledger.commit([{ type: 'worktree-opened', id, path, visited: true }]);
+      await this.ledger.appendDurably([{ type: 'worktree-opened', id, path, visited: true }]);
       return path;
     });
   }
@@ -97,7 +97,7 @@ export class Worktrees {
       }
       if (this.isLeased(task)) return `${task.name} was reopened`;
       await this.pool('child', task.lease.root).release(task.lease.owner);
-      if (task.worktree) this.ledger.note([{ type: 'worktree-released', id }]);
+      if (task.worktree) this.ledger.append([{ type: 'worktree-released', id }]);
       return undefined;
     });
   }
@@ -143,11 +143,11 @@ export class Worktrees {
   private async pinLateEdits(task: TaskRecord): Promise<void> {
     const result = await this.read(task, true);
     if (!result || (await this.sameFiles(task.result?.commit ?? task.base, result.commit))) return;
-    if (task.disposition === 'discarded') return this.ledger.commit([await this.pinned(task, result)]);
+    if (task.disposition === 'discarded') return this.ledger.appendDurably([await this.pinned(task, result)]);
     const name = `tasks/${task.id}/late-edits`;
     await pin(this.repository, { [name]: result.commit });
     const text = `Its worktree was edited after it ended. Those edits are in refs/deputy/${name}.`;
-    await this.ledger.commit([{ type: 'task-noticed', id: task.id, text }]);
+    await this.ledger.appendDurably([{ type: 'task-noticed', id: task.id, text }]);
   }
 
   private async isSame(before: Capture | undefined, now: Capture): Promise<boolean> {

@@ -1,17 +1,18 @@
 import type { TranscriptEntry } from '../../contract/transcript';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
-import { answerOf } from '../state/apply-to-task';
 import { requireAgent } from '../start/assign';
-import { attempt } from './assignment';
-import type { AttemptEnding } from './assignment';
-import { ChildCommands } from './child-commands';
-import type { Turn } from './worker-host';
-import { describeNeeds, fallBack, handOver } from './hand-over';
-import type { NextTurn } from './hand-over';
-import type { Cause, Ending } from '../state/record';
 import type { Briefing } from '../start/briefing';
 import { rightsOf, roundsFor } from '../start/rights';
+import { answerOf } from '../state/apply-to-task';
+import { ORIGINS } from '../state/origins';
+import type { Cause, Ending } from '../state/record';
+import { ChildCommands } from './child-commands';
+import { describeNeeds, fallBack, handOver } from './hand-over';
+import type { NextAttempt } from './hand-over';
 import type { RunningTask } from './running-task';
+import { work } from './work';
+import type { AttemptEnding } from './work';
+import type { Attempt } from './worker-host';
 
 function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
   switch (outcome.kind) {
@@ -41,40 +42,41 @@ function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
   }
 }
 
-/** A validator's "failed" and a peer's refusal are answers, not faults. */
-function isWorthRetrying({ task }: Turn, { status, cause, report }: Ending): boolean {
+function isWorthRetrying({ task }: Attempt, { status, cause, report }: Ending): boolean {
   const { origin, scope } = task.record;
   if (status !== 'failed' || task.permissions.refused) return false;
-  if (report && (origin === 'validation' || origin === 'peer')) return false;
+  if (report && ORIGINS[origin].reportIsFinal) return false;
   return cause === 'child' || (cause === 'timeout' && scope.length === 0);
 }
 
-async function decide(turn: Turn, ending: Ending, retries: number): Promise<NextTurn | Ending> {
-  const { task, agent } = turn;
+async function decide(attempt: Attempt, ending: Ending, retries: number): Promise<NextAttempt | Ending> {
+  const { task, agent } = attempt;
   const { origin, grant } = task.record;
-  const mayChangeHands = origin !== 'validation' && origin !== 'peer';
+  const mayChangeHands = !ORIGINS[origin].reportIsFinal;
   const needs = ending.report?.needs;
   if (mayChangeHands && needs && describeNeeds(needs)) {
-    const next = await handOver(turn, needs);
+    const next = await handOver(attempt, needs);
     if (typeof next !== 'string') return next;
     return { ...ending, status: 'partial', cause: 'needs', error: next };
   }
-  if (!isWorthRetrying(turn, ending)) return ending;
+  if (!isWorthRetrying(attempt, ending)) return ending;
   const { maxRetries } = agent.delegation;
   if (retries < maxRetries) {
     const reason = `Retry ${retries + 1} of ${maxRetries}`;
     task.tell(`${reason}, after: ${ending.error?.slice(0, 300)}`);
     return { agent, grant, reason };
   }
-  return (mayChangeHands && (await fallBack(turn, `${agent.id} failed, and has no retries left.`))) || ending;
+  return (
+    (mayChangeHands && (await fallBack(attempt, `${agent.id} failed, and has no retries left.`))) || ending
+  );
 }
 
 function pass(
-  { task, agent: from }: Turn,
+  { task, agent: from }: Attempt,
   ending: Ending,
-  { agent, grant, reason, requirements }: NextTurn,
+  { agent, grant, reason, requirements }: NextAttempt,
 ): void {
-  const { context, id } = task;
+  const { parts, id } = task;
   const { request, scope, delegations } = task.record;
   const last = delegations.at(-1);
   const at = Date.now();
@@ -86,26 +88,26 @@ function pass(
     at,
   };
   const maxRounds = roundsFor(request, agent, scope.length > 0);
-  context.ledger.note([
+  parts.ledger.append([
     { type: 'task-handed-over', id, answered: answerOf(ending, at), next, grant, maxRounds },
   ]);
-  void context.audit.delegation(task.record);
+  void parts.audit.delegation(task.record);
 }
 
 /** Runs the first agent, then each retry and hand-over, on the same files. */
-export async function takeTurns(
+export async function attemptUntilDone(
   task: RunningTask,
   workspace: TaskWorkspace,
   start: { briefing: Briefing; history: TranscriptEntry[] },
 ): Promise<Ending> {
-  const { context, id, permissions } = task;
-  const commands = new ChildCommands(context, { id, workspace, permissions }, task.tell.bind(task));
-  const registry = await context.catalog.current();
+  const { parts, id, permissions } = task;
+  const commands = new ChildCommands(parts, { id, workspace, permissions }, task.tell.bind(task));
+  const registry = await parts.catalog.current();
   let agent = requireAgent(registry, task.record.agent);
   let earlier: Briefing = [];
   let retries = 0;
   for (;;) {
-    const turn: Turn = {
+    const attempt: Attempt = {
       task,
       workspace,
       commands,
@@ -113,12 +115,12 @@ export async function takeTurns(
       agent,
       rights: rightsOf(task.record.grant, agent),
     };
-    const outcome = await attempt(turn, [...start.briefing, ...earlier], start.history);
+    const outcome = await work(attempt, [...start.briefing, ...earlier], start.history);
     const ending = endingFor(outcome, task.record.scope.length > 0);
-    const next = task.signal.aborted ? ending : await decide(turn, ending, retries);
+    const next = task.signal.aborted ? ending : await decide(attempt, ending, retries);
     if ('status' in next) return next;
 
-    pass(turn, ending, next);
+    pass(attempt, ending, next);
     const title = `An earlier attempt by ${agent.id} did not finish this. Any edits that it made are in place`;
     earlier = [{ title, text: ending.error ?? ending.report?.summary ?? '' }];
     retries = next.agent === agent ? retries + 1 : 0;

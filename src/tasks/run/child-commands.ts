@@ -2,7 +2,7 @@ import type { ApprovalMode } from '../../contract/agent';
 import { TaskCommands } from '../../workspace/task-commands';
 import type { CommandOutcome } from '../../workspace/task-commands';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { Permissions } from './permissions';
 
 const DECLINED = 'The command was declined and did not run. Carry on without it, and say so in your report.';
@@ -16,7 +16,9 @@ export class ChildCommands {
   private running: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly context: Context,
+    private readonly parts: Uses<
+      'conversations' | 'ledger' | 'provisioner' | 'repository' | 'settings' | 'shell'
+    >,
     private readonly task: { id: string; workspace: TaskWorkspace; permissions: Permissions },
     private readonly tell: (text: string, level?: 'warning') => void,
   ) {}
@@ -46,7 +48,7 @@ export class ChildCommands {
       return this.execute(command, { ...options, unsandboxed: true });
 
     const outcome = await this.execute(command, options);
-    if (!outcome.denial || this.offered.has(command) || this.context.settings().sandbox === 'required')
+    if (!outcome.denial || this.offered.has(command) || this.parts.settings().sandbox === 'required')
       return outcome;
     this.denied.set(command, outcome.denial);
     // Someone who chose not to be asked is interrupted only if the child insists.
@@ -72,15 +74,15 @@ export class ChildCommands {
       signal,
     }: { timeoutSeconds?: number; unsandboxed?: boolean; signal: AbortSignal },
   ): Promise<CommandOutcome> {
-    const { repository, shell, provisioner, conversations } = this.context;
+    const { repository, shell, provisioner, conversations } = this.parts;
     const { id, workspace, permissions } = this.task;
     const commands = new TaskCommands({
       repository,
       workspace,
       shell,
       provisioner,
-      snapshot: this.context.ledger.get(id).snapshot.commit,
-      setup: () => this.context.settings().worktree.setup,
+      snapshot: this.parts.ledger.get(id).snapshot.commit,
+      setup: () => this.parts.settings().worktree.setup,
       approveSetup: (changedInputs) => permissions.approveSetup(changedInputs, signal),
     });
     const onOutput = (text: string): void => conversations.stream(id, 'output', text);

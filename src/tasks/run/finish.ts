@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../contract/errors';
 import type { Activity, Usage } from '../../contract/transcript';
 import type { Capture } from '../../workspace/task-workspace';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { JournalEvent } from '../state/events';
 import { isSettled } from '../state/record';
 import type { Ending, TaskRecord } from '../state/record';
@@ -20,12 +20,12 @@ export interface Finish {
 }
 
 async function resultEvent(
-  context: Context,
+  parts: Uses<'worktrees'>,
   task: TaskRecord,
   capture: () => Promise<Capture>,
 ): Promise<JournalEvent> {
   try {
-    return await context.worktrees.pinned(task, await capture());
+    return await parts.worktrees.pinned(task, await capture());
   } catch (error) {
     return { type: 'capture-failed', id: task.id, reason: messageOf(error) };
   }
@@ -52,34 +52,38 @@ function corrected(ending: Ending, result: JournalEvent | undefined): Ending {
 
 /** A full disk delays an ending and does not lose it. */
 async function persist(
-  context: Context,
+  parts: Uses<'ledger' | 'warn'>,
   id: string,
   events: JournalEvent[],
   closing: AbortSignal,
 ): Promise<void> {
   for (let tries = 0; ; tries += 1) {
     try {
-      return await context.ledger.commit(events);
+      return await parts.ledger.appendDurably(events);
     } catch (error) {
       if (closing.aborted) throw error;
-      if (tries === 0) context.warn(messageOf(error), id);
+      if (tries === 0) parts.warn(messageOf(error), id);
       await setTimeout(RETRY_MS, undefined, { signal: closing }).catch(() => undefined);
     }
   }
 }
 
 /** Pins a task's result, then publishes its ending, then gives back what it no longer needs. */
-export async function finish(context: Context, id: string, how: Finish): Promise<void> {
-  const { ledger, worktrees } = context;
+export async function finish(
+  parts: Uses<'audit' | 'chores' | 'ledger' | 'warn' | 'worktrees'>,
+  id: string,
+  how: Finish,
+): Promise<void> {
+  const { ledger, worktrees } = parts;
   const { usage, activity, capture, closing } = how;
-  const result = capture && (await resultEvent(context, ledger.get(id), capture));
+  const result = capture && (await resultEvent(parts, ledger.get(id), capture));
   const ending = corrected(how.ending, result);
   const finished: JournalEvent = { type: 'task-finished', id, at: Date.now(), ending, usage, activity };
-  await persist(context, id, result ? [result, finished] : [finished], closing);
+  await persist(parts, id, result ? [result, finished] : [finished], closing);
 
   const task = ledger.get(id);
   if (isSettled(task)) {
-    context.inBackground(worktrees.release(id, { current: true }).then(() => worktrees.unpinUnused(task)));
+    parts.chores.add(worktrees.release(id, { current: true }).then(() => worktrees.unpinUnused(task)));
   }
-  await context.audit.delegation(task);
+  await parts.audit.delegation(task);
 }

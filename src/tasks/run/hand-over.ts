@@ -1,15 +1,15 @@
 import type { AgentDefinition } from '../../agents/definition/definition';
 import { toolClassOf } from '../../agents/definition/tool-names';
-import type { Report } from '../../workers/worker';
 import type { Requirements } from '../../contract/agent';
-import type { Turn } from './worker-host';
-import type { Grant } from '../state/record';
+import type { Report } from '../../workers/worker';
 import { tightenedBy } from '../start/rights';
+import type { Grant } from '../state/record';
+import type { Attempt } from './worker-host';
 
 type Needs = NonNullable<Report['needs']>;
 
 /** Who takes the next turn at a task. */
-export interface NextTurn {
+export interface NextAttempt {
   agent: AgentDefinition;
   grant: Grant;
   reason: string;
@@ -20,46 +20,50 @@ export function describeNeeds({ domains = [], skills = [], tools = [] }: Needs =
   return [...domains, ...skills, ...tools].join(', ');
 }
 
-function visited({ task }: Turn): string[] {
+function visited({ task }: Attempt): string[] {
   return task.record.delegations.map((delegation) => delegation.to);
 }
 
-function confirm(turn: Turn, to: AgentDefinition, detail: string): Promise<boolean> {
+function confirm(attempt: Attempt, to: AgentDefinition, detail: string): Promise<boolean> {
   const card = {
     kind: 'hand-over',
     title: 'Hand this task over?',
-    subject: `${turn.agent.id} → ${to.id}`,
+    subject: `${attempt.agent.id} → ${to.id}`,
     detail,
   } as const;
-  return turn.task.permissions.confirm(card, turn.task.signal);
+  return attempt.task.permissions.confirm(card, attempt.task.signal);
 }
 
 /** The built-in agent gets no more than the one that it replaces, or failing would be a way to gain rights. */
-export async function fallBack(turn: Turn, why: string): Promise<NextTurn | undefined> {
-  const { task, registry, agent, rights } = turn;
+export async function fallBack(attempt: Attempt, why: string): Promise<NextAttempt | undefined> {
+  const { task, registry, agent, rights } = attempt;
   const { fallbackStrategy } = registry.policy;
   const to = registry.fallback(task.record.scope.length > 0);
-  const allowed = agent.delegation.enabled && agent.source !== 'built-in' && !visited(turn).includes(to.id);
+  const allowed =
+    agent.delegation.enabled && agent.source !== 'built-in' && !visited(attempt).includes(to.id);
   if (!allowed || fallbackStrategy === 'fail') return undefined;
-  if (fallbackStrategy === 'ask' && !(await confirm(turn, to, why))) return undefined;
+  if (fallbackStrategy === 'ask' && !(await confirm(attempt, to, why))) return undefined;
   task.tell(`${why} The built-in ${to.id} takes over.`, fallbackStrategy === 'ask' ? undefined : 'info');
   return { agent: to, grant: rights, reason: `Fallback: ${why}` };
 }
 
-function findTaker(turn: Turn, needs: Needs): { to: AgentDefinition; why: string } | { cycle?: string } {
-  const { task, registry, agent } = turn;
+function findTaker(
+  attempt: Attempt,
+  needs: Needs,
+): { to: AgentDefinition; why: string } | { cycle?: string } {
+  const { task, registry, agent } = attempt;
   const { request, scope } = task.record;
   const question = { prompt: request.prompt, from: agent.id, requirements: needs, editing: scope.length > 0 };
-  const { best, triggers, why } = registry.route({ ...question, exclude: visited(turn) });
-  const to = best === undefined || visited(turn).includes(best) ? undefined : registry.get(best);
+  const { best, triggers, why } = registry.route({ ...question, exclude: visited(attempt) });
+  const to = best === undefined || visited(attempt).includes(best) ? undefined : registry.get(best);
   if (to) return { to, why: triggers.length > 0 ? `${triggers.join(', ')}: ${why}` : why };
   const earlier = registry.route({ ...question, exclude: [agent.id] }).best;
-  return { cycle: earlier !== agent.id && visited(turn).includes(earlier ?? '') ? earlier : undefined };
+  return { cycle: earlier !== agent.id && visited(attempt).includes(earlier ?? '') ? earlier : undefined };
 }
 
 /** Decides what follows a report that says what its agent lacks. A string says why nothing does. */
-export async function handOver(turn: Turn, needs: Needs): Promise<NextTurn | string> {
-  const { task, registry, agent, rights } = turn;
+export async function handOver(attempt: Attempt, needs: Needs): Promise<NextAttempt | string> {
+  const { task, registry, agent, rights } = attempt;
   const { grant } = task.record;
   const lacks = `${agent.id} needs ${describeNeeds(needs)}.`;
   const classes = (needs.tools ?? []).flatMap((name) => toolClassOf(name) ?? []);
@@ -73,12 +77,12 @@ export async function handOver(turn: Turn, needs: Needs): Promise<NextTurn | str
 
   const keepsIt = widens && classes.every((each) => agent.tools.includes(each)) && !needs.domains?.length;
   if (!keepsIt && !agent.delegation.enabled) return `${lacks} It may not hand over (${agent.source}).`;
-  const taker = keepsIt ? { to: agent, why: 'The user granted the web.' } : findTaker(turn, needs);
+  const taker = keepsIt ? { to: agent, why: 'The user granted the web.' } : findTaker(attempt, needs);
   if (!('to' in taker)) {
     if (taker.cycle)
       return `${lacks} Handing it back to ${taker.cycle} would make a cycle, so it was refused.`;
     const nobody = `${lacks} No agent that it may hand over to has that.`;
-    return (!needs.tools?.length && (await fallBack(turn, nobody))) || nobody;
+    return (!needs.tools?.length && (await fallBack(attempt, nobody))) || nobody;
   }
 
   const { to, why } = taker;
@@ -86,7 +90,7 @@ export async function handOver(turn: Turn, needs: Needs): Promise<NextTurn | str
   const detail = widens
     ? `${lacks} This grants the web and editor tools, which the task was not given.`
     : lacks;
-  if (asks && !(await confirm(turn, to, detail))) return `${lacks} Handing over to ${to.id} was declined.`;
+  if (asks && !(await confirm(attempt, to, detail))) return `${lacks} Handing over to ${to.id} was declined.`;
   task.tell(
     `${lacks} ${to.id} takes over (${why})`,
     agent.delegation.notifyUser && !asks ? 'info' : undefined,

@@ -1,20 +1,21 @@
 import { z } from 'zod';
-import { chooseModel } from '../../models/choose-model';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../../contract/errors';
 import type { Peer, PeerHandle, PeerMessage, PeerWork, Receipt } from '../../contract/peer';
 import { promptSchema } from '../../contract/task';
 import type { TranscriptEntry } from '../../contract/transcript';
+import { chooseModel } from '../../models/choose-model';
+import type { Uses } from '../parts/parts';
 import { requireAgent } from '../start/assign';
-import type { Context } from '../parts/parts';
-import { dueDelivery, workStatus } from '../state/mailbox';
+import { READ_ONLY } from '../start/rights';
+import { dueDelivery } from '../state/due-delivery';
+import { workStatus } from '../state/mailbox';
 import { newId } from '../state/names';
 import { samePlace } from '../state/record';
 import type { StartBudget } from '../state/record';
-import { READ_ONLY } from '../start/rights';
-import type { Runs } from './scheduler';
 import { requireStart } from '../state/start-budget';
 import { until } from '../state/until';
 import type { WaitOptions } from '../state/until';
+import type { Scheduler } from './scheduler';
 
 const CARRY_ON = 'Your progress note was received. Carry on, and give your result.';
 const LABEL_CHARACTERS = 60;
@@ -42,24 +43,24 @@ export class Peers {
   private readonly budgets = new Map<string, StartBudget>();
 
   constructor(
-    private readonly context: Context,
-    private readonly runs: Runs,
+    private readonly parts: Uses<'catalog' | 'chores' | 'ledger' | 'models' | 'place' | 'settings' | 'warn'>,
+    private readonly scheduler: Scheduler,
   ) {
-    context.ledger.onDidApply((event) => {
-      const peer = event.type === 'task-finished' && context.ledger.find(event.id)?.peer;
+    parts.ledger.onDidApply((event) => {
+      const peer = event.type === 'task-finished' && parts.ledger.find(event.id)?.peer;
       if (peer) queueMicrotask(() => this.deliver(peer.id));
     });
   }
 
   list(): Peer[] {
-    const { ledger, place } = this.context;
+    const { ledger, place } = this.parts;
     const here = [...ledger.state.peers.values()].filter((peer) => samePlace(peer.place, place));
     return here.map(({ id, agent, messages }) => ({ id, agent, messages }));
   }
 
   /** The id of an agent's peer in this folder, whether or not it has been messaged. */
   async idOf(agent: string): Promise<string> {
-    const { place, catalog } = this.context;
+    const { place, catalog } = this.parts;
     return `${place.checkout && `${place.checkout}:`}${place.prefix}${requireAgent(await catalog.current(), agent).id}`;
   }
 
@@ -74,7 +75,7 @@ export class Peers {
   }
 
   async invoke(letter: Letter, budget?: StartBudget): Promise<PeerHandle> {
-    await chooseModel(this.context.shared.services.models, { configured: this.context.settings().model });
+    await chooseModel(this.parts.models, { configured: this.parts.settings().model });
     const { peer, work } = await this.post(letter, budget, false);
     return { peer, work };
   }
@@ -82,7 +83,7 @@ export class Peers {
   /** Resolves when the work is complete or needs another message, also if that came about earlier. */
   async wait(handle: PeerHandle, options?: WaitOptions): Promise<PeerWork> {
     const { peer, work } = parseRequest(handleSchema, handle, 'The handle');
-    const { ledger } = this.context;
+    const { ledger } = this.parts;
     ledger.refresh();
     this.requireWork(peer, work);
     await until(ledger, () => workStatus(this.messages(peer), work) !== 'running', options);
@@ -92,7 +93,7 @@ export class Peers {
   }
 
   private messages(peer: string): PeerMessage[] {
-    return this.context.ledger.state.peers.get(peer)?.messages ?? [];
+    return this.parts.ledger.state.peers.get(peer)?.messages ?? [];
   }
 
   private requireWork(peer: string, work: string): void {
@@ -108,7 +109,7 @@ export class Peers {
     budget: StartBudget | undefined,
     answers: boolean,
   ): Promise<Receipt & PeerHandle> {
-    const { ledger, place, catalog } = this.context;
+    const { ledger, place, catalog } = this.parts;
     const { text, from = 'user', ...address } = parseRequest(letterSchema, letter, 'The message');
     const agent = requireAgent(await catalog.current(), address.agent).id;
     const peer = await this.idOf(agent);
@@ -116,7 +117,7 @@ export class Peers {
     if (address.work !== undefined) this.requireWork(peer, address.work);
     if (budget) {
       const promised = [...this.budgets.values()].filter((each) => each.key === budget.key).length;
-      requireStart(ledger, budget, this.context.settings().limits.startsPerTurn, promised);
+      requireStart(ledger, budget, this.parts.settings().limits.startsPerTurn, promised);
     }
     const messages = this.messages(peer);
     const asked = messages.findLast(
@@ -125,7 +126,7 @@ export class Peers {
     const id = newId();
     const work = address.work ?? ((answers && asked?.work) || id);
     const message: PeerMessage = { id, work, kind: 'message', from, text, at: Date.now() };
-    ledger.note([{ type: 'peer-messaged', peer, agent, place, message }]);
+    ledger.append([{ type: 'peer-messaged', peer, agent, place, message }]);
     if (budget) this.budgets.set(id, budget);
     await ledger.flush();
     this.deliver(peer);
@@ -133,12 +134,12 @@ export class Peers {
   }
 
   private deliver(id: string): void {
-    const { context } = this;
+    const { parts } = this;
     const peer = this.list().find((each) => each.id === id);
-    const due = dueDelivery(context.ledger, id);
-    if (!peer || !due || this.delivering.has(id) || this.runs.closed.aborted) return;
+    const due = dueDelivery(parts.ledger, id);
+    if (!peer || !due || this.delivering.has(id) || this.scheduler.closed.aborted) return;
     this.delivering.add(id);
-    context.inBackground(
+    parts.chores.add(
       this.startAnswer(peer, due).then(
         () => {
           this.delivering.delete(id);
@@ -148,7 +149,7 @@ export class Peers {
           this.delivering.delete(id);
           // Another window took it, or this one is closing.
           if (codeOf(error) !== 'in-use')
-            context.warn(`The message stays in ${peer.agent}'s mailbox. ${messageOf(error)}`);
+            parts.warn(`The message stays in ${peer.agent}'s mailbox. ${messageOf(error)}`);
         },
       ),
     );
@@ -161,7 +162,7 @@ export class Peers {
       description: `Message: ${opening.text.trim().replace(/\s+/g, ' ').slice(0, LABEL_CHARACTERS)}`,
       prompt: due.kind === 'message' ? due.text : CARRY_ON,
     };
-    await this.runs.start(request, {
+    await this.scheduler.start(request, {
       origin: 'peer',
       ceiling: READ_ONLY,
       budget: this.budgets.get(due.id),

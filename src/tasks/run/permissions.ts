@@ -5,8 +5,8 @@ import type { RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import { Scope } from '../../scope/scope';
 import type { Card } from '../parts/approvals';
+import type { Uses } from '../parts/parts';
 import { requireFree } from '../state/claims';
-import type { Context } from '../parts/parts';
 import type { TaskRecord } from '../state/record';
 
 const TITLES = { command: 'Run this command?', url: 'Fetch this address?', tool: 'Use this tool?' } as const;
@@ -18,13 +18,13 @@ export class Permissions {
   private readonly allowed = new Set<string>();
 
   constructor(
-    private readonly context: Context,
+    private readonly parts: Uses<'approvals' | 'ledger' | 'place' | 'settings' | 'shell'>,
     private readonly id: string,
     private readonly whileAsking: <Value>(question: () => Promise<Value>) => Promise<Value>,
   ) {}
 
   mode(limit: ApprovalMode): ApprovalMode {
-    return strictest(this.context.settings().approvals, limit);
+    return strictest(this.parts.settings().approvals, limit);
   }
 
   async approve(
@@ -33,7 +33,7 @@ export class Permissions {
     limit: ApprovalMode,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { approvals } = this.context;
+    const { approvals } = this.parts;
     const card: Card = { kind, tasks: [this.id], title: TITLES[kind], subject };
     const key = `${kind} ${subject}`;
     const mode = this.mode(limit);
@@ -54,14 +54,13 @@ export class Permissions {
   }
 
   async confirm(card: Omit<Card, 'tasks'>, signal: AbortSignal): Promise<boolean> {
-    const asked = (): Promise<boolean> =>
-      this.context.approvals.confirm({ ...card, tasks: [this.id] }, signal);
+    const asked = (): Promise<boolean> => this.parts.approvals.confirm({ ...card, tasks: [this.id] }, signal);
     return this.noted(await this.whileAsking(asked));
   }
 
   async approveSetup(changedInputs: RepoPath[], signal: AbortSignal): Promise<boolean> {
-    const { approvals, place } = this.context;
-    const { worktree, fromWorkspace } = this.context.settings();
+    const { approvals, place } = this.parts;
+    const { worktree, fromWorkspace } = this.parts.settings();
     const tasks = [this.id];
     if (fromWorkspace.setup && !approvals.hasApprovedSteps('setup', worktree.setup)) {
       if (!(await this.whileAsking(() => approvals.approveSteps('setup', worktree.setup, tasks, signal))))
@@ -79,7 +78,7 @@ export class Permissions {
     limit: ApprovalMode,
     signal: AbortSignal,
   ): Promise<{ granted: boolean; message: string }> {
-    const { ledger, place } = this.context;
+    const { ledger, place } = this.parts;
     const refusal = (why: string): { granted: false; message: string } => ({
       granted: false,
       message: `${why} Stay within your scope, and say in your report what else must change.`,
@@ -102,7 +101,7 @@ export class Permissions {
         detail: `It says: ${reason}`,
       } as const;
       if (!(await this.confirm(card, signal))) return refusal('The user declined.');
-      await ledger.commit(() => [
+      await ledger.appendDurably(() => [
         { type: 'scope-granted', id: this.id, scope: widened(ledger.get(this.id)) },
       ]);
       return {
@@ -115,7 +114,7 @@ export class Permissions {
   }
 
   private async sandboxNote(): Promise<string> {
-    const { active, reason } = await this.context.shell.sandbox();
+    const { active, reason } = await this.parts.shell.sandbox();
     return active
       ? "It runs in a sandbox, in the task's own worktree."
       : `It runs with no sandbox, with all your rights. ${reason ?? ''}`.trim();

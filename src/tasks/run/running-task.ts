@@ -3,11 +3,11 @@ import type { Activity, Usage } from '../../contract/transcript';
 import { treeOf } from '../../git/snapshots/fold';
 import type { Snapshot } from '../../git/snapshots/snapshot';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
+import type { Parts } from '../parts/parts';
 import type { Provenance } from '../start/admission';
-import type { Context } from '../parts/parts';
-import { Permissions } from './permissions';
 import { noActivity, noUsage } from '../state/record';
 import type { TaskRecord } from '../state/record';
+import { Permissions } from './permissions';
 import { Waits } from './waits';
 import { WorkClock } from './work-clock';
 
@@ -27,24 +27,24 @@ export class RunningTask {
   activity: Activity = noActivity();
 
   constructor(
-    readonly context: Context,
+    readonly parts: Parts,
     readonly id: string,
     readonly signal: AbortSignal,
     private readonly runToEnd: RunToEnd,
   ) {
-    this.waits = new Waits(context, id, this.clock);
-    this.permissions = new Permissions(context, id, (question) => this.waits.whileAsking(question));
+    this.waits = new Waits(parts, id, this.clock);
+    this.permissions = new Permissions(parts, id, (question) => this.waits.whileAsking(question));
   }
 
   get record(): TaskRecord {
-    return this.context.ledger.get(this.id);
+    return this.parts.ledger.get(this.id);
   }
 
   tell(text: string, level?: 'info' | 'warning'): void {
-    const { context, id } = this;
-    context.mention({ type: 'task-noticed', id, text });
-    context.conversations.add(id, { kind: 'notice', text });
-    if (level) context.notices.fire({ level, text: `${this.record.name}: ${text}`, task: id });
+    const { parts, id } = this;
+    parts.appendIfPossible({ type: 'task-noticed', id, text });
+    parts.conversations.add(id, { kind: 'notice', text });
+    if (level) parts.notices.fire({ level, text: `${this.record.name}: ${text}`, task: id });
   }
 
   addActivity({ read, searched, ran, fetched }: Activity): void {
@@ -73,6 +73,6 @@ export class RunningTask {
   private async filesNow(workspace: TaskWorkspace): Promise<Snapshot> {
     const { snapshot, base = snapshot.commit, scope } = this.record;
     const commit = scope.length > 0 ? (await workspace.capture()).commit : base;
-    return { ...snapshot, commit, tree: await treeOf(this.context.repository, commit) };
+    return { ...snapshot, commit, tree: await treeOf(this.parts.repository, commit) };
   }
 }

@@ -1,26 +1,26 @@
 import { setMaxListeners } from 'node:events';
 import { DeputyError } from '../../contract/errors';
+import type { Parts } from '../parts/parts';
 import { admit } from '../start/admission';
 import type { Provenance } from '../start/admission';
-import type { Context } from '../parts/parts';
 import { hasEnded, samePlace } from '../state/record';
 import type { TaskRecord } from '../state/record';
+import { until } from '../state/until';
 import type { RunToEnd } from './running-task';
 import { TaskRun } from './task-run';
-import { until } from '../state/until';
 
 /** How long a stop waits for another window to act on it. */
 const FOREIGN_STOP_SECONDS = 10;
 
 /** The tasks that this window runs. */
-export class Runs {
+export class Scheduler {
   private readonly runs = new Map<string, TaskRun>();
   private readonly admissions = new Set<Promise<unknown>>();
   private readonly closing = new AbortController();
 
-  constructor(private readonly context: Context) {
+  constructor(private readonly parts: Parts) {
     setMaxListeners(0, this.closing.signal);
-    context.ledger.onDidApply((event) => {
+    parts.ledger.onDidApply((event) => {
       if (event.type === 'task-stop-requested') this.runs.get(event.id)?.stop();
     });
   }
@@ -39,26 +39,26 @@ export class Runs {
     const admission = this.launch(request, provenance);
     this.admissions.add(admission);
     const id = await admission.finally(() => this.admissions.delete(admission));
-    await this.context.ledger.flush();
-    return this.context.ledger.get(id);
+    await this.parts.ledger.flush();
+    return this.parts.ledger.get(id);
   }
 
   async cancel(idOrName: string): Promise<TaskRecord> {
-    const { ledger } = this.context;
+    const { ledger } = this.parts;
     const { id } = await ledger.resolve(idOrName);
     const run = this.runs.get(id);
     if (run) {
       run.stop();
       await run.done;
     } else if (!hasEnded(ledger.get(id))) {
-      ledger.note([{ type: 'task-stop-requested', id }]);
+      ledger.append([{ type: 'task-stop-requested', id }]);
       await until(ledger, () => hasEnded(ledger.get(id)), { timeoutSeconds: FOREIGN_STOP_SECONDS });
     }
     return ledger.get(id);
   }
 
   async stopAll(): Promise<void> {
-    const { ledger, place } = this.context;
+    const { ledger, place } = this.parts;
     await Promise.allSettled(this.admissions);
     const unfinished = ledger.unsettled().filter((task) => !hasEnded(task) && samePlace(task.place, place));
     // All are told before any ends, so that none takes a freed slot.
@@ -68,7 +68,7 @@ export class Runs {
 
   /** Resolves once those of the tasks that have ended here are also logged. */
   async woundUp(ids: string[]): Promise<void> {
-    const ended = ids.filter((id) => hasEnded(this.context.ledger.get(id)));
+    const ended = ids.filter((id) => hasEnded(this.parts.ledger.get(id)));
     await Promise.allSettled(ended.flatMap((id) => this.runs.get(id)?.done ?? []));
   }
 
@@ -79,11 +79,11 @@ export class Runs {
   }
 
   private async launch(request: unknown, provenance: Provenance): Promise<string> {
-    const admitted = await admit(this.context, request, provenance);
+    const admitted = await admit(this.parts, request, provenance);
     const { id } = admitted.task;
-    const run = new TaskRun(this.context, admitted, provenance, this.runToEnd, this.closed);
+    const run = new TaskRun(this.parts, admitted, provenance, this.runToEnd, this.closed);
     this.runs.set(id, run);
-    this.context.inBackground(run.done.finally(() => this.runs.delete(id)));
+    this.parts.chores.add(run.done.finally(() => this.runs.delete(id)));
     return id;
   }
 
@@ -95,6 +95,6 @@ export class Runs {
     signal.addEventListener('abort', stop);
     await run?.done;
     signal.removeEventListener('abort', stop);
-    return this.context.ledger.get(id);
+    return this.parts.ledger.get(id);
   };
 }

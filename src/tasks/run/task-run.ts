@@ -1,13 +1,13 @@
 import { messageOf } from '../../contract/errors';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
+import type { Parts } from '../parts/parts';
 import type { Admitted, Provenance } from '../start/admission';
-import type { Context } from '../parts/parts';
-import { finish } from './finish';
+import { awaitPredecessors, predecessorReports, startingPoint } from '../start/starting-point';
 import type { Ending } from '../state/record';
+import { attemptUntilDone } from './attempts';
+import { finish } from './finish';
 import { RunningTask } from './running-task';
 import type { RunToEnd } from './running-task';
-import { awaitPredecessors, predecessorReports, startingPoint } from '../start/starting-point';
-import { takeTurns } from './attempts';
 import { validate } from './validation';
 
 export const INTERRUPTED: Ending = {
@@ -23,14 +23,14 @@ export class TaskRun {
   private workspace: TaskWorkspace | undefined;
 
   constructor(
-    private readonly context: Context,
+    private readonly parts: Parts,
     private readonly admitted: Admitted,
     private readonly provenance: Provenance,
     runToEnd: RunToEnd,
     private readonly closing: AbortSignal,
   ) {
     const signal = AbortSignal.any([this.stopping.signal, closing]);
-    this.task = new RunningTask(context, admitted.task.id, signal, runToEnd);
+    this.task = new RunningTask(parts, admitted.task.id, signal, runToEnd);
     this.done = this.live();
   }
 
@@ -39,8 +39,8 @@ export class TaskRun {
   }
 
   private async live(): Promise<void> {
-    const { context, task, closing } = this;
-    const { conversations } = context;
+    const { parts, task, closing } = this;
+    const { conversations } = parts;
     conversations.begin(task.id, this.provenance.history ?? []);
     const reached = await this.waitAndWork().catch((error: unknown): Ending => ({
       status: 'failed',
@@ -55,16 +55,16 @@ export class TaskRun {
     const { scope, visited } = task.record;
     const capture = workspace && scope.length > 0 ? () => workspace.capture({ full: visited }) : undefined;
     const { usage, activity } = task;
-    await finish(context, task.id, { ending, usage, activity, capture, closing }).finally(() =>
+    await finish(parts, task.id, { ending, usage, activity, capture, closing }).finally(() =>
       conversations.end(task.id),
     );
   }
 
   private async waitAndWork(): Promise<Ending> {
-    const { context, task } = this;
+    const { parts, task } = this;
     const { signal } = task;
     if (!(await this.isAgreed())) return { status: 'cancelled', error: 'The choice of agent was declined.' };
-    const blocked = await awaitPredecessors(context, task.record, signal);
+    const blocked = await awaitPredecessors(parts, task.record, signal);
     if (blocked) return blocked;
     // A parent keeps its slot while it waits, so its children would never get one.
     if (this.provenance.parent) return this.work();
@@ -78,13 +78,13 @@ export class TaskRun {
       signal.removeEventListener('abort', leave);
       return this.work();
     };
-    return context.shared.slots.add(work, { signal: queued.signal });
+    return parts.slots.add(work, { signal: queued.signal });
   }
 
   private async isAgreed(): Promise<boolean> {
-    const { task, context } = this;
+    const { task, parts } = this;
     const { ask, from, agent, reason, announcement } = this.admitted.first;
-    if (announcement && !ask) context.notices.fire({ level: 'info', text: announcement, task: task.id });
+    if (announcement && !ask) parts.notices.fire({ level: 'info', text: announcement, task: task.id });
     if (!ask) return true;
     const subject = from ? `${from.id} → ${agent.id}` : agent.id;
     const card = {
@@ -97,20 +97,22 @@ export class TaskRun {
   }
 
   private async work(): Promise<Ending> {
-    const { context, task } = this;
+    const { parts, task } = this;
     const { id } = task;
     task.signal.throwIfAborted();
-    const start = await startingPoint(context, task.record);
+    const start = await startingPoint(parts, task.record);
     if ('status' in start) return start;
-    context.ledger.note([{ type: 'task-started', id, at: Date.now(), ...start }]);
+    parts.ledger.append([{ type: 'task-started', id, at: Date.now(), ...start }]);
 
-    const workspace = (this.workspace = context.worktrees.workspaceOf(task.record));
-    workspace.onDidOpen(({ folder }) => context.mention({ type: 'worktree-opened', id, path: folder }));
+    const workspace = (this.workspace = parts.worktrees.workspaceOf(task.record));
+    workspace.onDidOpen(({ folder }) =>
+      parts.appendIfPossible({ type: 'worktree-opened', id, path: folder }),
+    );
     if (task.record.scope.length > 0) workspace.prepare();
 
     const { briefing = [], history = [], follows } = this.provenance;
-    const reports = follows?.task.startedAt ? [] : predecessorReports(context, task.record);
-    const ending = await takeTurns(task, workspace, { briefing: [...reports, ...briefing], history });
+    const reports = follows?.task.startedAt ? [] : predecessorReports(parts, task.record);
+    const ending = await attemptUntilDone(task, workspace, { briefing: [...reports, ...briefing], history });
     return task.signal.aborted ? ending : validate(task, workspace, ending);
   }
 }

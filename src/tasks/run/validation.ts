@@ -1,21 +1,21 @@
-import type { Report } from '../../workers/worker';
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
 import { patchBetween } from '../../git/core/changes';
+import type { Report } from '../../workers/worker';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
-import { endingOf } from '../state/record';
-import type { Ending, TaskRecord } from '../state/record';
 import { describeReport } from '../start/briefing';
 import type { Briefing } from '../start/briefing';
 import { READ_ONLY } from '../start/rights';
+import { endingOf } from '../state/record';
+import type { Ending, TaskRecord } from '../state/record';
 import type { RunningTask } from './running-task';
 
 const JUDGE = `Another agent has done a piece of work that needs a second opinion. Its assignment, its report and any change that it made are given to you, and the files that you read already hold that change. Check the work against the code yourself.
 
 Report "success" only if the work is correct and safe. Otherwise report "failed", say why, and quote the code at fault in findings.`;
 
-async function chooseJudge({ context, record }: RunningTask): Promise<string> {
-  const registry = await context.catalog.current();
+async function chooseJudge({ parts, record }: RunningTask): Promise<string> {
+  const registry = await parts.catalog.current();
   const exclude = record.delegations.map((delegation) => delegation.to);
   const { domains } = record.delegations[0]?.requirements ?? {};
   const prompt = `Review and validate: ${record.request.description}`;
@@ -33,7 +33,7 @@ async function evidence(task: RunningTask, workspace: TaskWorkspace, report: Rep
   const { request, base, scope } = task.record;
   const patch =
     base && scope.length > 0
-      ? await patchBetween(task.context.repository, base, (await workspace.capture()).commit)
+      ? await patchBetween(task.parts.repository, base, (await workspace.capture()).commit)
       : '';
   return [
     { title: 'The assignment', text: request.prompt },
@@ -47,7 +47,7 @@ async function judge(task: RunningTask, workspace: TaskWorkspace, report: Report
   const request = { description: `Validate ${name}`, prompt: JUDGE, agent: await chooseJudge(task), model };
   const briefing = await evidence(task, workspace, report);
   const provenance = { origin: 'validation', ceiling: READ_ONLY, briefing, group } as const;
-  task.context.conversations.update(task.id, { action: `Waiting for ${request.agent}'s judgement` });
+  task.parts.conversations.update(task.id, { action: `Waiting for ${request.agent}'s judgement` });
   return task.consult(request, provenance, { workspace, signal: task.signal });
 }
 
@@ -76,7 +76,7 @@ export async function validate(task: RunningTask, workspace: TaskWorkspace, endi
   if (!judgement || (approved && judgement.status === 'partial')) {
     return unjudged(error ?? `${validator.name} did not finish.`);
   }
-  task.context.ledger.note([{ type: 'task-validated', id: task.id, validator: validator.id, approved }]);
+  task.parts.ledger.append([{ type: 'task-validated', id: task.id, validator: validator.id, approved }]);
   if (approved) return ending;
   return {
     status: 'failed',

@@ -1,4 +1,4 @@
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { WaitReason } from '../state/record';
 import type { WorkClock } from './work-clock';
 
@@ -10,7 +10,7 @@ export class Waits {
   private resumeClock: (() => void) | undefined;
 
   constructor(
-    private readonly context: Context,
+    private readonly parts: Uses<'appendIfPossible'>,
     private readonly id: string,
     private readonly clock: WorkClock,
   ) {}
@@ -37,6 +37,6 @@ export class Waits {
     this.shown = on;
     this.resumeClock?.();
     this.resumeClock = on && this.clock.pause();
-    this.context.mention({ type: 'task-waiting', id: this.id, on });
+    this.parts.appendIfPossible({ type: 'task-waiting', id: this.id, on });
   }
 }

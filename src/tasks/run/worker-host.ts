@@ -1,21 +1,21 @@
 import type { AgentDefinition } from '../../agents/definition/definition';
 import { ProjectInstructions } from '../../agents/reading/instructions';
 import type { Registry } from '../../agents/registry';
-import type { ChildEvent, ChildHost } from '../../workers/worker';
-import { chooseModel } from '../../models/choose-model';
-import { frameUntrusted } from '../../workers/framing';
-import type { Model } from '../../models/model';
 import type { Usage } from '../../contract/transcript';
+import { chooseModel } from '../../models/choose-model';
+import type { Model } from '../../models/model';
+import { frameUntrusted } from '../../workers/framing';
+import type { ChildEvent, ChildHost } from '../../workers/worker';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
-import type { ChildCommands } from './child-commands';
-import { scopeOf } from '../state/claims';
-import type { Grant } from '../state/record';
 import { reportOf } from '../start/briefing';
 import { commandRefusal, mayUseEditorTool } from '../start/rights';
+import { scopeOf } from '../state/claims';
+import type { Grant } from '../state/record';
+import type { ChildCommands } from './child-commands';
 import type { RunningTask } from './running-task';
 
 /** One agent's turn at a task. */
-export interface Turn {
+export interface Attempt {
   task: RunningTask;
   workspace: TaskWorkspace;
   commands: ChildCommands;
@@ -25,16 +25,16 @@ export interface Turn {
 }
 
 function modelAccess(task: RunningTask): Pick<ChildHost, 'model' | 'reselectModel'> {
-  const { context, id } = task;
-  const { models } = context.shared.services;
+  const { parts, id } = task;
+  const { models } = parts;
   let current: Model | undefined;
   const reselectModel = async (): Promise<Model> => {
     const wanted = task.record.model;
     current =
       (await models.list()).find((model) => model.id === wanted) ??
-      (await chooseModel(models, { configured: context.settings().model })).model;
+      (await chooseModel(models, { configured: parts.settings().model })).model;
     if (current.id !== wanted) {
-      context.mention({ type: 'model-changed', id, model: current.id });
+      parts.appendIfPossible({ type: 'model-changed', id, model: current.id });
       task.tell(`The model ${wanted} is gone, so it goes on with ${current.name}.`);
     }
     return current;
@@ -46,7 +46,7 @@ function modelAccess(task: RunningTask): Pick<ChildHost, 'model' | 'reselectMode
 }
 
 function relay(task: RunningTask, before: Usage, event: ChildEvent): void {
-  const { conversations } = task.context;
+  const { conversations } = task.parts;
   switch (event.kind) {
     case 'entry':
       return conversations.add(task.id, event.entry);
@@ -68,20 +68,20 @@ function relay(task: RunningTask, before: Usage, event: ChildEvent): void {
   }
 }
 
-export function hostFor(turn: Turn, signal: AbortSignal): ChildHost {
-  const { task, workspace, commands, registry, agent, rights } = turn;
-  const { context, permissions } = task;
+export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
+  const { task, workspace, commands, registry, agent, rights } = attempt;
+  const { parts, permissions } = task;
   const { approvals } = rights;
   const before = task.usage;
   const instructions = new ProjectInstructions((path) => workspace.readIfPresent(path));
-  const editorTools = task.record.grant.tools.includes('web') ? context.shared.services.editorTools() : [];
+  const editorTools = task.record.grant.tools.includes('web') ? parts.editor.editorTools() : [];
   return {
     ...modelAccess(task),
-    traffic: context.shared.traffic,
+    traffic: parts.traffic,
     workspace,
     signal,
     externalTools: editorTools.filter((tool) => mayUseEditorTool(rights, registry, tool.name)),
-    searchTool: editorTools.find((tool) => tool.name === context.settings().web.searchTool),
+    searchTool: editorTools.find((tool) => tool.name === parts.settings().web.searchTool),
     instructionsFor: (paths) => instructions.forPaths(paths),
     approve: ({ kind, subject }) => permissions.approve(kind, subject, approvals, signal),
     async runCommand(command, timeoutSeconds) {

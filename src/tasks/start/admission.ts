@@ -1,24 +1,25 @@
-import { chooseModel } from '../../models/choose-model';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import { taskRequestSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
 import type { TranscriptEntry } from '../../contract/transcript';
 import { pin, unpin } from '../../git/core/refs';
 import type { Snapshot } from '../../git/snapshots/snapshot';
+import { chooseModel } from '../../models/choose-model';
 import { Scope } from '../../scope/scope';
+import type { Uses } from '../parts/parts';
+import { requireFree, requireNotLanding } from '../state/claims';
+import { dueDelivery } from '../state/due-delivery';
+import type { JournalEvent } from '../state/events';
+import { newId, newName } from '../state/names';
+import { ORIGINS } from '../state/origins';
+import { holdsScope, samePlace } from '../state/record';
+import type { Grant, Origin, StartBudget, TaskRecord } from '../state/record';
+import { requireDepth, requireRoom, requireStart } from '../state/start-budget';
 import { assign } from './assign';
 import type { FirstAgent } from './assign';
 import { resolveAttachments } from './attachments';
-import { requireFree, requireNotLanding } from '../state/claims';
-import type { Context } from '../parts/parts';
-import type { JournalEvent } from '../state/events';
-import { dueDelivery } from '../state/mailbox';
-import { newId, newName } from '../state/names';
-import { holdsScope, samePlace } from '../state/record';
-import type { Grant, Origin, StartBudget, TaskRecord } from '../state/record';
 import type { Briefing } from './briefing';
 import { grantFor, intersect, roundsFor, tightenedBy } from './rights';
-import { requireDepth, requireRoom, requireStart } from '../state/start-budget';
 
 export interface DelegateOptions {
   origin?: Origin;
@@ -43,9 +44,9 @@ export interface Admitted {
   first: FirstAgent;
 }
 
-async function resolvePredecessors(context: Context, ids: string[]): Promise<string[]> {
-  const tasks = await Promise.all(ids.map((id) => context.ledger.resolve(id)));
-  const foreign = tasks.find((task) => !samePlace(task.place, context.place));
+async function resolvePredecessors(parts: Uses<'ledger' | 'place'>, ids: string[]): Promise<string[]> {
+  const tasks = await Promise.all(ids.map((id) => parts.ledger.resolve(id)));
+  const foreign = tasks.find((task) => !samePlace(task.place, parts.place));
   if (foreign) {
     throw new DeputyError(
       'invalid-request',
@@ -56,10 +57,15 @@ async function resolvePredecessors(context: Context, ids: string[]): Promise<str
 }
 
 /** Everything that the newest state can refuse. It is checked early to fail fast, and again as the task is written. */
-function requireAcceptable(context: Context, scope: Scope, after: string[], provenance: Provenance): void {
-  const { ledger } = context;
-  const { limits } = context.settings();
-  const { follows, budget, parent, origin, peer } = provenance;
+function requireAcceptable(
+  parts: Uses<'ledger' | 'settings'>,
+  scope: Scope,
+  after: string[],
+  provenance: Provenance,
+): void {
+  const { ledger } = parts;
+  const { limits } = parts.settings();
+  const { follows, budget, parent, origin = 'api', peer } = provenance;
   const previous = follows && ledger.get(follows.task.id);
   if (
     previous &&
@@ -72,7 +78,7 @@ function requireAcceptable(context: Context, scope: Scope, after: string[], prov
     throw new DeputyError('in-use', 'The peer is answering another message.');
   }
   if (!previous || !holdsScope(previous)) requireFree(ledger, scope, { id: previous?.id, after });
-  if (parent && origin === 'child') requireDepth(parent.depth + 1, limits.depth);
+  if (parent && ORIGINS[origin].limitedInDepth) requireDepth(parent.depth + 1, limits.depth);
   if (budget && !peer) requireStart(ledger, budget, limits.startsPerTurn);
   requireRoom(ledger);
 }
@@ -97,9 +103,9 @@ function acceptance(task: TaskRecord, { follows }: Provenance): JournalEvent[] {
   ];
 }
 
-function parseScope(context: Context, request: TaskRequest): Scope {
-  const scope = Scope.parse(request.scope ?? [], context.place.prefix);
-  if (scope.patterns.length === 0 || context.settings().codingPolicy === 'isolated') return scope;
+function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Scope {
+  const scope = Scope.parse(request.scope ?? [], parts.place.prefix);
+  if (scope.patterns.length === 0 || parts.settings().codingPolicy === 'isolated') return scope;
   throw new DeputyError(
     'invalid-request',
     'deputy.codingPolicy is "direct", so edits are never delegated. Make the change yourself, or leave the scope out to ask for advice.',
@@ -107,27 +113,41 @@ function parseScope(context: Context, request: TaskRequest): Scope {
 }
 
 /** Checks a request, claims its scope and records it. A refusal leaves nothing behind. */
-export async function admit(context: Context, input: unknown, provenance: Provenance): Promise<Admitted> {
-  const { ledger, repository, presence } = context;
-  const { follows, parent, ceiling } = provenance;
+export async function admit(
+  parts: Uses<
+    | 'catalog'
+    | 'ledger'
+    | 'models'
+    | 'place'
+    | 'presence'
+    | 'repository'
+    | 'settings'
+    | 'snapshots'
+    | 'worktrees'
+  >,
+  input: unknown,
+  provenance: Provenance,
+): Promise<Admitted> {
+  const { ledger, repository, presence } = parts;
+  const { follows, parent, ceiling, origin = 'api' } = provenance;
   const request = parseRequest(taskRequestSchema, input, 'The request');
-  const scope = parseScope(context, request);
+  const scope = parseScope(parts, request);
   const editing = scope.patterns.length > 0;
-  const after = await resolvePredecessors(context, request.after ?? []);
+  const after = await resolvePredecessors(parts, request.after ?? []);
   ledger.refresh();
-  requireAcceptable(context, scope, after, provenance);
+  requireAcceptable(parts, scope, after, provenance);
 
   const [snapshot, registry] = await Promise.all([
-    provenance.snapshot ?? context.snapshots.take(),
-    context.catalog.current(),
+    provenance.snapshot ?? parts.snapshots.take(),
+    parts.catalog.current(),
     presence.announce(),
   ]);
   const first = assign(registry, request, editing);
   const { agent } = first;
-  const { model, notice } = await chooseModel(context.shared.services.models, {
+  const { model, notice } = await chooseModel(parts.models, {
     requested: request.model,
     preferred: follows ? [follows.task.model] : agent.models,
-    configured: context.settings().model,
+    configured: parts.settings().model,
   });
   // A predecessor may yet create an attachment, and an earlier handle may have removed one.
   const readable = after.length > 0 || follows ? undefined : snapshot;
@@ -137,13 +157,13 @@ export async function admit(context: Context, input: unknown, provenance: Proven
   const createdAt = Date.now();
   const asked = tightenedBy(grantFor(request, editing), first.from);
   const { reason, requirements } = first;
-  const validates = first.needsValidation && !parent && !provenance.peer && provenance.origin !== 'review';
+  const validates = first.needsValidation && ORIGINS[origin].mayBeValidated;
   const inherited = follows && inheritance(follows);
   const unnamed: Omit<TaskRecord, 'name'> = {
     id,
-    place: context.place,
+    place: parts.place,
     window: presence.window,
-    origin: provenance.origin ?? 'api',
+    origin,
     request: { ...request, inputs },
     agent: agent.id,
     model: model.id,
@@ -158,7 +178,7 @@ export async function admit(context: Context, input: unknown, provenance: Proven
     peer: provenance.peer,
     createdAt,
     snapshot,
-    lease: { owner: id, root: context.worktrees.root() },
+    lease: { owner: id, root: parts.worktrees.root() },
     progress: { status: 'queued' },
     delegations: [
       { from: parent?.agent ?? first.from?.id ?? 'user', to: agent.id, reason, requirements, at: createdAt },
@@ -175,8 +195,8 @@ export async function admit(context: Context, input: unknown, provenance: Proven
     ...(unnamed.result && { [`tasks/${id}/result`]: unnamed.result.commit }),
   });
   try {
-    ledger.note((state) => {
-      requireAcceptable(context, scope, after, provenance);
+    ledger.append((state) => {
+      requireAcceptable(parts, scope, after, provenance);
       const open = [...state.tasks.values()].filter((task) => task.disposition === 'open');
       return acceptance({ ...unnamed, name: newName(new Set(open.map((task) => task.name))) }, provenance);
     });

@@ -1,13 +1,17 @@
 import { messageOf } from '../../contract/errors';
 import type { TaskRequest } from '../../contract/task';
 import type { RepoPath } from '../../git/core/ids';
+import { toFolderPath } from '../../git/core/paths';
 import { narrow } from '../../scope/narrow';
 import { Scope } from '../../scope/scope';
-import { assign } from './assign';
+import type { Uses } from '../parts/parts';
 import { collisions, scopeOf } from '../state/claims';
 import type { Collision } from '../state/claims';
-import type { Context } from '../parts/parts';
+import { assign } from './assign';
 import { roundsFor } from './rights';
+
+/** A scope is previewed at each keystroke, and listing a large repository is slow. */
+const LISTING_MS = 5_000;
 
 export interface ScopePreview {
   /** How many existing files it matches. */
@@ -19,7 +23,7 @@ export interface ScopePreview {
 }
 
 /** Tracked files, and untracked ones that are not ignored. */
-export async function listFilesNow({ repository }: Context): Promise<RepoPath[]> {
+async function listFilesNow({ repository }: Uses<'repository'>): Promise<RepoPath[]> {
   const args = [
     'ls-files',
     '-z',
@@ -33,18 +37,18 @@ export async function listFilesNow({ repository }: Context): Promise<RepoPath[]>
   return stdout.split('\0').filter(Boolean) as RepoPath[];
 }
 
-export async function previewScope(
-  context: Context,
+async function previewScope(
+  parts: Uses<'ledger' | 'place'>,
   patterns: string[],
   after: string[],
   listing: () => Promise<RepoPath[]>,
 ): Promise<ScopePreview> {
   try {
-    const scope = Scope.parse(patterns, context.place.prefix);
+    const scope = Scope.parse(patterns, parts.place.prefix);
     if (scope.patterns.length === 0) return { files: 0, collisions: [] };
     const matched = await scope.filter(await listing());
-    context.ledger.refresh();
-    const found = collisions(context.ledger, scope, { after });
+    parts.ledger.refresh();
+    const found = collisions(parts.ledger, scope, { after });
     const held = found.map(({ holder }) => scopeOf(holder));
     const narrowed = found.length > 0 ? narrow(scope, held, matched) : [];
     return { files: matched.length, collisions: found, narrowed: narrowed.length > 0 ? narrowed : undefined };
@@ -54,8 +58,8 @@ export async function previewScope(
 }
 
 /** Every round of every retry, fallback and validation. Hand-overs and repeats after a provider's error come on top. */
-export async function mostRequests(context: Context, requests: TaskRequest[]): Promise<number> {
-  const registry = await context.catalog.current();
+async function mostRequests(parts: Uses<'catalog'>, requests: TaskRequest[]): Promise<number> {
+  const registry = await parts.catalog.current();
   const counts = requests.map((request) => {
     const editing = Boolean(request.scope?.length);
     const { agent, needsValidation } = assign(registry, request, editing);
@@ -66,4 +70,31 @@ export async function mostRequests(context: Context, requests: TaskRequest[]): P
     return own.reduce((sum, count) => sum + count, judging);
   });
   return counts.reduce((sum, count) => sum + count, 0);
+}
+
+/** What a request would cover and cost, told before it is made. */
+export class Estimates {
+  private listing: { at: number; files: Promise<RepoPath[]> } | undefined;
+
+  constructor(private readonly parts: Uses<'catalog' | 'ledger' | 'place' | 'repository'>) {}
+
+  previewScope(patterns: string[], after: string[] = []): Promise<ScopePreview> {
+    return previewScope(this.parts, patterns, after, () => this.listFiles());
+  }
+
+  /** Relative to the workspace folder. */
+  async files(): Promise<string[]> {
+    return (await this.listFiles()).map((path) => toFolderPath(this.parts.place.prefix, path));
+  }
+
+  mostRequests(requests: TaskRequest[]): Promise<number> {
+    return mostRequests(this.parts, requests);
+  }
+
+  private listFiles(): Promise<RepoPath[]> {
+    if (!this.listing || Date.now() - this.listing.at > LISTING_MS) {
+      this.listing = { at: Date.now(), files: listFilesNow(this.parts) };
+    }
+    return this.listing.files;
+  }
 }

@@ -4,11 +4,11 @@ import { promptSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
 import type { TranscriptEntry } from '../../contract/transcript';
 import { patchBetween } from '../../git/core/changes';
-import type { Provenance } from './admission';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import { latest, waitingBehind } from '../state/lineage';
 import { hasEnded, holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
+import type { Provenance } from './admission';
 
 export type Continuation = { kind: 'follow-up'; prompt: unknown } | { kind: 'resume' | 'redo' };
 
@@ -17,12 +17,12 @@ const RESUME =
 const REDO =
   'The files have changed, and your change no longer applies. None of it is in place now. Read the present files, and make the change again.';
 
-function requireContinuable(context: Context, task: TaskRecord): void {
+function requireContinuable(parts: Uses<'ledger'>, task: TaskRecord): void {
   if (!hasEnded(task)) {
     throw new DeputyError('in-use', `${task.name} has not finished. Wait for it or stop it, then follow up.`);
   }
   if (task.disposition === 'superseded') {
-    const successor = latest(context.ledger, task.id) ?? task;
+    const successor = latest(parts.ledger, task.id) ?? task;
     throw new DeputyError(
       'invalid-request',
       `${task.name} was continued as ${successor.name}. Follow up on that.`,
@@ -31,11 +31,11 @@ function requireContinuable(context: Context, task: TaskRecord): void {
       },
     );
   }
-  requireNotBehind(context, task);
+  requireNotBehind(parts, task);
 }
 
-export function requireNotBehind(context: Context, task: TaskRecord): void {
-  const holders = holdsScope(task) ? waitingBehind(context.ledger, task) : [];
+export function requireNotBehind(parts: Uses<'ledger'>, task: TaskRecord): void {
+  const holders = holdsScope(task) ? waitingBehind(parts.ledger, task) : [];
   if (holders.length === 0) return;
   const names = holders.map((holder) => holder.name).join(', ');
   throw new DeputyError(
@@ -47,34 +47,34 @@ export function requireNotBehind(context: Context, task: TaskRecord): void {
   );
 }
 
-async function historyOf(context: Context, task: TaskRecord): Promise<TranscriptEntry[]> {
-  const entries = await context.conversations.read(task.id);
+async function historyOf(parts: Uses<'conversations'>, task: TaskRecord): Promise<TranscriptEntry[]> {
+  const entries = await parts.conversations.read(task.id);
   const { prompt } = task.request;
   const began = entries.some((entry) => entry.kind === 'prompt' && entry.text.includes(prompt));
   return began ? entries : [...entries, { kind: 'prompt', text: prompt }];
 }
 
 async function earlierChange(
-  context: Context,
+  parts: Uses<'repository'>,
   { base, result }: TaskRecord,
 ): Promise<Provenance['briefing']> {
   if (!base || !result) return [];
-  const patch = await patchBetween(context.repository, base, result.commit);
+  const patch = await patchBetween(parts.repository, base, result.commit);
   return [{ title: 'Your earlier change', text: patch.slice(0, LIMITS.toolResultCharacters) }];
 }
 
 /** The request for a new handle that inherits a finished one's conversation, scope and changes. */
 export async function continuationOf(
-  context: Context,
+  parts: Uses<'conversations' | 'ledger' | 'repository' | 'worktrees'>,
   id: string,
   how: Continuation,
 ): Promise<{ request: TaskRequest; provenance: Provenance }> {
   const stated = how.kind === 'follow-up' ? parseRequest(promptSchema, how.prompt, 'The prompt') : undefined;
-  let task = await context.ledger.resolve(id);
-  requireContinuable(context, task);
-  await context.worktrees.quiet(task);
-  if (holdsScope(task)) task = await context.worktrees.recapture(task.id, { setStraysAside: true });
-  else task = context.ledger.get(task.id);
+  let task = await parts.ledger.resolve(id);
+  requireContinuable(parts, task);
+  await parts.worktrees.quiet(task);
+  if (holdsScope(task)) task = await parts.worktrees.recapture(task.id, { setStraysAside: true });
+  else task = parts.ledger.get(task.id);
   const keepsChanges = holdsScope(task) && how.kind !== 'redo';
 
   const request: TaskRequest = {
@@ -93,8 +93,8 @@ export async function continuationOf(
     ceiling: task.grant,
     follows: { task, keepsChanges },
     snapshot: keepsChanges ? task.snapshot : undefined,
-    history: await historyOf(context, task),
-    briefing: how.kind === 'redo' ? await earlierChange(context, task) : [],
+    history: await historyOf(parts, task),
+    briefing: how.kind === 'redo' ? await earlierChange(parts, task) : [],
   };
   return { request, provenance };
 }

@@ -1,6 +1,6 @@
-import { commandAllowed } from '../../agents/rights/command-patterns';
 import type { AgentDefinition } from '../../agents/definition/definition';
 import type { Registry } from '../../agents/registry';
+import { commandAllowed } from '../../agents/rights/command-patterns';
 import { TOOL_CLASSES, strictest } from '../../contract/agent';
 import type { ToolClass } from '../../contract/agent';
 import type { TaskRequest } from '../../contract/task';

@@ -1,33 +1,33 @@
 import { commitTree } from '../../git/core/changes';
-import { fold } from '../../git/snapshots/fold';
-import type { Result } from '../../git/snapshots/fold';
 import type { CommitId } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import { pin } from '../../git/core/refs';
+import { fold } from '../../git/snapshots/fold';
+import type { Result } from '../../git/snapshots/fold';
 import type { Snapshot } from '../../git/snapshots/snapshot';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import { latest, withPredecessors } from '../state/lineage';
 import { endingOf, hasChanges, hasEnded, holdsScope } from '../state/record';
 import type { Ending, TaskRecord } from '../state/record';
+import { until } from '../state/until';
 import { reportOf } from './briefing';
 import type { Briefing } from './briefing';
-import { until } from '../state/until';
 
 function blocked(error: string): Ending {
   return { status: 'failed', cause: 'predecessor', error };
 }
 
-function direct(context: Context, task: TaskRecord): TaskRecord[] {
-  return task.after.flatMap((id) => latest(context.ledger, id) ?? []);
+function direct(parts: Uses<'ledger'>, task: TaskRecord): TaskRecord[] {
+  return task.after.flatMap((id) => latest(parts.ledger, id) ?? []);
 }
 
-function obstacle(context: Context, task: TaskRecord): Ending | undefined {
-  for (const predecessor of withPredecessors(context.ledger, task.after)) {
+function obstacle(parts: Uses<'ledger'>, task: TaskRecord): Ending | undefined {
+  for (const predecessor of withPredecessors(parts.ledger, task.after)) {
     if (predecessor.disposition === 'discarded' && hasChanges(predecessor)) {
       return blocked(`It did not run, because ${predecessor.name}, which it comes after, was discarded.`);
     }
   }
-  for (const predecessor of direct(context, task)) {
+  for (const predecessor of direct(parts, task)) {
     const status = endingOf(predecessor)?.status;
     if (!status || status === 'completed' || status === 'partial' || predecessor.disposition === 'merged')
       continue;
@@ -39,15 +39,14 @@ function obstacle(context: Context, task: TaskRecord): Ending | undefined {
 
 /** Gives the task's ending if a predecessor's keeps it from running. */
 export async function awaitPredecessors(
-  context: Context,
+  parts: Uses<'ledger'>,
   task: TaskRecord,
   signal: AbortSignal,
 ): Promise<Ending | undefined> {
   if (task.base || task.after.length === 0) return undefined;
-  const decided = (): boolean =>
-    direct(context, task).every(hasEnded) || obstacle(context, task) !== undefined;
-  await until(context.ledger, decided, { signal });
-  return obstacle(context, task);
+  const decided = (): boolean => direct(parts, task).every(hasEnded) || obstacle(parts, task) !== undefined;
+  await until(parts.ledger, decided, { signal });
+  return obstacle(parts, task);
 }
 
 export function resultOf({ id, base, snapshot, result }: TaskRecord): Result {
@@ -56,18 +55,18 @@ export function resultOf({ id, base, snapshot, result }: TaskRecord): Result {
 
 /** The user's files, with the results of predecessors that have not landed yet. */
 export async function startingPoint(
-  context: Context,
+  parts: Uses<'ledger' | 'repository' | 'snapshots' | 'worktrees'>,
   task: TaskRecord,
 ): Promise<{ snapshot: Snapshot; base: CommitId } | Ending> {
-  const { ledger, repository } = context;
+  const { ledger, repository } = parts;
   if (task.base || task.after.length === 0)
     return { snapshot: task.snapshot, base: task.base ?? task.snapshot.commit };
 
   const open = withPredecessors(ledger, task.after).filter(holdsScope);
   const earlier = await Promise.all(
-    open.map((each) => (hasEnded(each) ? context.worktrees.recapture(each.id) : each)),
+    open.map((each) => (hasEnded(each) ? parts.worktrees.recapture(each.id) : each)),
   );
-  const snapshot = await context.snapshots.take();
+  const snapshot = await parts.snapshots.take();
   const folded = await fold(repository, snapshot.tree, earlier.map(resultOf));
   if (folded.kind === 'conflict') {
     const { name } = ledger.get(folded.id);
@@ -84,8 +83,8 @@ export async function startingPoint(
   return { snapshot, base };
 }
 
-export function predecessorReports(context: Context, task: TaskRecord): Briefing {
-  return direct(context, task).map((predecessor) => ({
+export function predecessorReports(parts: Uses<'ledger'>, task: TaskRecord): Briefing {
+  return direct(parts, task).map((predecessor) => ({
     title: `Report of the earlier task "${predecessor.request.description}"`,
     text: reportOf(predecessor),
   }));

@@ -98,12 +98,12 @@ export class Ledger {
   }
 
   /** Records events that need not survive a power cut. A decision sees the newest state, and may run twice. */
-  note(decision: Decision): void {
+  append(decision: Decision): void {
     this.journal.append(Array.isArray(decision) ? () => decision : decision);
   }
 
-  async commit(decision: Decision): Promise<void> {
-    this.note(decision);
+  async appendDurably(decision: Decision): Promise<void> {
+    this.append(decision);
     await this.flush();
   }
 

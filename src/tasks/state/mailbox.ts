@@ -1,5 +1,4 @@
 import type { PeerMessage, PeerWork } from '../../contract/peer';
-import type { Ledger } from './ledger';
 import { endingOf } from './record';
 import type { TaskRecord } from './record';
 
@@ -44,17 +43,4 @@ export function workStatus(messages: PeerMessage[], work: string): PeerWork['sta
   if (last === 'refusal') return 'refused';
   const notes = thread.length - 1 - thread.findLastIndex((message) => message.kind !== 'progress');
   return notes >= PROGRESS_TURNS ? 'stalled' : 'running';
-}
-
-/** What an idle peer should take up next: unfinished work, else its oldest unread message. */
-export function dueDelivery(ledger: Ledger, peer: string): PeerMessage | undefined {
-  if (ledger.unsettled().some((task) => task.peer?.id === peer)) return undefined;
-  const messages = ledger.state.peers.get(peer)?.messages ?? [];
-  const isLast = (message: PeerMessage): boolean =>
-    messages.findLast((other) => other.work === message.work) === message;
-  return messages.find((message) =>
-    message.kind === 'message'
-      ? !message.task
-      : message.kind === 'progress' && isLast(message) && workStatus(messages, message.work) === 'running',
-  );
 }

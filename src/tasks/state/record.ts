@@ -1,4 +1,3 @@
-import type { Report } from '../../workers/worker';
 import type { ApprovalMode, Requirements, ToolClass } from '../../contract/agent';
 import { isFinished } from '../../contract/task';
 import type { Disposition, FinishedStatus, Task, TaskRequest, TaskStatus } from '../../contract/task';
@@ -6,6 +5,7 @@ import type { Activity, Usage } from '../../contract/transcript';
 import type { CommitId } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import type { Snapshot } from '../../git/snapshots/snapshot';
+import type { Report } from '../../workers/worker';
 import type { Capture } from '../../workspace/task-workspace';
 
 /** A workspace folder, named so that the repository can move on disk. */

@@ -3,10 +3,12 @@ import { messageOf } from '../../contract/errors';
 import { pathWithin } from '../../git/core/paths';
 import type { WorktreePool } from '../../git/pool/pool';
 import { windowOfVerifier } from '../merge/checks';
-import type { Context } from '../parts/parts';
-import { expire } from './expiry';
+import type { Uses } from '../parts/parts';
 import { isSettled } from '../state/record';
 import type { TaskRecord } from '../state/record';
+import { expire } from './expiry';
+
+type Needs = Uses<'editor' | 'ledger' | 'presence' | 'repository' | 'worktrees'>;
 
 export interface CleanUp {
   /** Bytes. */
@@ -16,13 +18,16 @@ export interface CleanUp {
 }
 
 /** Where the editor and, on Linux, other programs are working. */
-async function pathsInUse(context: Context): Promise<string[]> {
+async function pathsInUse(parts: Uses<'editor'>): Promise<string[]> {
   const processes = (await readdir('/proc').catch(() => [])).filter((name) => /^\d+$/.test(name));
   const folders = await Promise.all(processes.map((id) => readlink(`/proc/${id}/cwd`).catch(() => '')));
-  return [...context.shared.services.openPaths(), ...folders.filter(Boolean)];
+  return [...parts.editor.openPaths(), ...folders.filter(Boolean)];
 }
 
-function pools({ worktrees, ledger }: Context, kind: 'child' | 'verify'): WorktreePool[] {
+function pools(
+  { worktrees, ledger }: Uses<'ledger' | 'worktrees'>,
+  kind: 'child' | 'verify',
+): WorktreePool[] {
   const roots = new Set([
     worktrees.root(),
     ...[...ledger.state.tasks.values()].map((task) => task.lease.root),
@@ -30,35 +35,35 @@ function pools({ worktrees, ledger }: Context, kind: 'child' | 'verify'): Worktr
   return [...roots].map((root) => worktrees.pool(kind, root));
 }
 
-export async function diskUse(context: Context): Promise<number> {
+export async function diskUse(parts: Uses<'ledger' | 'worktrees'>): Promise<number> {
   const sizes = await Promise.all(
-    [...pools(context, 'child'), ...pools(context, 'verify')].map((pool) => pool.diskUse()),
+    [...pools(parts, 'child'), ...pools(parts, 'verify')].map((pool) => pool.diskUse()),
   );
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-async function lastHolder({ ledger }: Context, owner: string): Promise<TaskRecord | undefined> {
+async function lastHolder({ ledger }: Uses<'ledger'>, owner: string): Promise<TaskRecord | undefined> {
   await ledger.resolve(owner).catch(() => undefined);
   const holders = [...ledger.state.tasks.values()].filter((task) => task.lease.owner === owner);
   return holders.toSorted((a, b) => a.createdAt - b.createdAt).at(-1);
 }
 
 /** Takes back what finished tasks and dead windows still hold. Only a person's request takes a visited worktree. */
-export async function reclaim(context: Context, options: { visited: boolean }): Promise<CleanUp['kept']> {
-  const { presence, worktrees } = context;
-  for (const pool of pools(context, 'verify')) {
+export async function reclaim(parts: Needs, options: { visited: boolean }): Promise<CleanUp['kept']> {
+  const { presence, worktrees } = parts;
+  for (const pool of pools(parts, 'verify')) {
     for (const owner of await pool.owners()) {
       if (!(await presence.isAlive(windowOfVerifier(owner)))) await pool.release(owner);
     }
   }
   const kept: CleanUp['kept'] = [];
   let inUse: string[] | undefined;
-  for (const pool of pools(context, 'child')) {
+  for (const pool of pools(parts, 'child')) {
     for (const owner of await pool.owners()) {
-      const task = await lastHolder(context, owner);
+      const task = await lastHolder(parts, owner);
       if (task && !isSettled(task)) continue;
       const path = (await pool.find(owner).catch(() => undefined))?.root;
-      inUse ??= await pathsInUse(context);
+      inUse ??= await pathsInUse(parts);
       const reason = !task
         ? 'no task in the journal owns it'
         : path && inUse.some((each) => pathWithin(path, each) !== undefined)
@@ -70,13 +75,12 @@ export async function reclaim(context: Context, options: { visited: boolean }): 
   return kept;
 }
 
-export async function cleanUp(context: Context): Promise<CleanUp> {
-  await context.worktrees.idle();
-  const before = await diskUse(context);
-  const kept = await reclaim(context, { visited: true });
-  for (const pool of [...pools(context, 'child'), ...pools(context, 'verify')])
-    await pool.sweep({ all: true });
-  await context.worktrees.idle();
-  await expire(context);
-  return { freed: Math.max(0, before - (await diskUse(context))), kept };
+export async function cleanUp(parts: Needs): Promise<CleanUp> {
+  await parts.worktrees.idle();
+  const before = await diskUse(parts);
+  const kept = await reclaim(parts, { visited: true });
+  for (const pool of [...pools(parts, 'child'), ...pools(parts, 'verify')]) await pool.sweep({ all: true });
+  await parts.worktrees.idle();
+  await expire(parts);
+  return { freed: Math.max(0, before - (await diskUse(parts))), kept };
 }

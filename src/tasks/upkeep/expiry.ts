@@ -1,6 +1,6 @@
 import { LIMITS } from '../../contract/limits';
 import { listPins, pinnedAt, unpin } from '../../git/core/refs';
-import type { Context } from '../parts/parts';
+import type { Uses } from '../parts/parts';
 import type { JournalEvent } from '../state/events';
 import { endingOf, isSettled } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -23,8 +23,8 @@ function isNeeded(state: State, kind: string, id: string, before: number): boole
 }
 
 /** Snapshots hold untracked files, so what can no longer be restored or undone is let go. */
-export async function expire(context: Context, now: number = Date.now()): Promise<void> {
-  const { ledger, repository } = context;
+export async function expire(parts: Uses<'ledger' | 'repository'>, now: number = Date.now()): Promise<void> {
+  const { ledger, repository } = parts;
   const before = now - LIMITS.restoreDays * DAY_MS;
   const pins = await listPins(repository);
   if (pins.length === 0) return;
@@ -37,7 +37,7 @@ export async function expire(context: Context, now: number = Date.now()): Promis
     const needed = isNeeded(whole, kind, id, before) ?? (await pinnedAt(repository, name)) >= before;
     if (!needed) doomed.add(owner);
   }
-  await ledger.commit(() => {
+  await ledger.appendDurably(() => {
     for (const task of ledger.unsettled()) doomed.delete(`tasks/${task.id}`);
     const ids = [...doomed].flatMap((owner) => /^tasks\/(.+)/.exec(owner)?.[1] ?? []);
     return [
@@ -48,6 +48,6 @@ export async function expire(context: Context, now: number = Date.now()): Promis
   await unpin(repository, [...doomed]);
 }
 
-export function isExpiryDue({ ledger }: Context): boolean {
+export function isExpiryDue({ ledger }: Uses<'ledger'>): boolean {
   return ledger.state.tasks.size > 0 && Date.now() - ledger.state.expiredAt > DAY_MS;
 }

@@ -1,14 +1,16 @@
-import type { Context } from '../parts/parts';
-import type { JournalEvent } from '../state/events';
+import type { Uses } from '../parts/parts';
 import { finish } from '../run/finish';
+import { INTERRUPTED } from '../run/task-run';
+import type { JournalEvent } from '../state/events';
 import { hasEnded, noActivity, noUsage } from '../state/record';
 import type { TaskRecord } from '../state/record';
-import { INTERRUPTED } from '../run/task-run';
 
-async function windUp(context: Context, task: TaskRecord, closing: AbortSignal): Promise<void> {
+type Needs = Uses<'audit' | 'chores' | 'ledger' | 'presence' | 'warn' | 'worktrees'>;
+
+async function windUp(parts: Needs, task: TaskRecord, closing: AbortSignal): Promise<void> {
   const edited = task.scope.length > 0 && task.base !== undefined;
-  const capture = edited ? () => context.worktrees.salvage(task) : undefined;
-  await finish(context, task.id, {
+  const capture = edited ? () => parts.worktrees.salvage(task) : undefined;
+  await finish(parts, task.id, {
     ending: INTERRUPTED,
     usage: noUsage(),
     activity: noActivity(),
@@ -18,8 +20,8 @@ async function windUp(context: Context, task: TaskRecord, closing: AbortSignal):
 }
 
 /** Ends the tasks of windows that have died, keeping their edits. Returns whether there were any. */
-export async function recoverTasks(context: Context, closing: AbortSignal): Promise<boolean> {
-  const { ledger, presence } = context;
+export async function recoverTasks(parts: Needs, closing: AbortSignal): Promise<boolean> {
+  const { ledger, presence } = parts;
   const unfinished = (): TaskRecord[] => ledger.unsettled().filter((task) => !hasEnded(task));
   const dead = new Set<string>();
   for (const window of new Set(unfinished().map((task) => task.window))) {
@@ -29,10 +31,10 @@ export async function recoverTasks(context: Context, closing: AbortSignal): Prom
 
   await presence.announce();
   let adopted: TaskRecord[] = [];
-  ledger.note(() => {
+  ledger.append(() => {
     adopted = unfinished().filter((task) => dead.has(task.window));
     return adopted.map(({ id }): JournalEvent => ({ type: 'task-adopted', id, window: presence.window }));
   });
-  await Promise.all(adopted.map((task) => windUp(context, task, closing)));
+  await Promise.all(adopted.map((task) => windUp(parts, task, closing)));
   return true;
 }

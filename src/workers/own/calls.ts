@@ -1,8 +1,8 @@
+import { abortable } from '../../contract/abortable';
 import { codeOf, DeputyError, messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
-import { abortable } from '../../contract/abortable';
-import { cutEnd } from '../cut';
 import type { ToolCall } from '../../models/model';
+import { cutEnd } from '../cut';
 import type { Repetition } from './repetition';
 import type { Tool, ToolContext, ToolOutput } from './tools/tool';
 import { whyNotOffered } from './tools/toolset';

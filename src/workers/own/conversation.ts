@@ -1,4 +1,3 @@
-import { cutMiddle } from '../cut';
 import { failureFor } from '../../models/failures';
 import {
   reminder,
@@ -9,6 +8,7 @@ import {
   type ToolSpec,
 } from '../../models/model';
 import { TokenCounter } from '../../models/tokens';
+import { cutMiddle } from '../cut';
 
 const USABLE_SHARE = 0.9;
 /** Below this share of the limit, no error in the estimate can matter. */

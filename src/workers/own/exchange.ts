@@ -1,9 +1,9 @@
 import type { Usage } from '../../contract/transcript';
-import type { Assignment, ChildHost } from '../worker';
-import type { Conversation } from './conversation';
+import { askWithRetries } from '../../models/ask-with-retries';
 import { textsOf, type ModelMessage, type ToolCall, type ToolSpec } from '../../models/model';
 import { estimateTokens } from '../../models/tokens';
-import { takeTurn } from '../../models/ask-with-retries';
+import type { Assignment, ChildHost } from '../worker';
+import type { Conversation } from './conversation';
 
 export interface Answer {
   text: string;
@@ -31,7 +31,7 @@ export class Exchange {
     const { host, conversation, usage, modelOptions } = this;
     usage.rounds++;
     host.onEvent({ kind: 'action', text: 'Thinking' });
-    const streamed = await takeTurn({
+    const streamed = await askWithRetries({
       traffic: host.traffic,
       signal: host.signal,
       model: () => host.model(),

@@ -1,17 +1,17 @@
-import { codeOf, messageOf } from '../../contract/errors';
 import { abortable } from '../../contract/abortable';
-import type { Assignment, ChildEnding, ChildHost, ChildOutcome, Report } from '../worker';
+import { codeOf, messageOf } from '../../contract/errors';
+import { ModelFailure } from '../../models/failures';
+import { reminder, type ToolCall, type ToolSpec } from '../../models/model';
+import { BYTES_PER_TOKEN } from '../../models/tokens';
+import type { Assignment, ChildEnding, ChildHost, ChildOutcome, Report, Worker } from '../worker';
 import { CallRunner } from './calls';
 import { Conversation } from './conversation';
 import { Exchange, type Answer } from './exchange';
-import { ModelFailure } from '../../models/failures';
-import { reminder, type ToolCall, type ToolSpec } from '../../models/model';
 import { open } from './opening';
 import { printsToolCall } from './printed-calls';
 import { instructionsText } from './prompt';
 import { Repetition } from './repetition';
 import { endingOf, isEmpty, receiptFor, ReportDesk } from './reports';
-import { BYTES_PER_TOKEN } from '../../models/tokens';
 import { REPORT, reportSpec } from './tools/report';
 import type { ToolContext, ToolOutput } from './tools/tool';
 import { toolsFor } from './tools/toolset';
@@ -31,8 +31,10 @@ const PREMATURE = {
   text: 'Not accepted: another call in this round failed. Deal with that, then report.',
 };
 
-/** Runs a child until it reports, fails or is stopped. Never throws. */
-export async function runChild(assignment: Assignment, host: ChildHost): Promise<ChildOutcome> {
+/** Deputy's own loop: a model, and the tools in `tools/`. */
+export const ownWorker: Worker = { work: runChild };
+
+async function runChild(assignment: Assignment, host: ChildHost): Promise<ChildOutcome> {
   const child = new Child(assignment, host);
   const ending = await child.work().catch((error: unknown) => child.endingAfter(error));
   const { read, searched, ran, fetched } = child.context.did;

@@ -1,5 +1,5 @@
-import type { Conversation } from './conversation';
 import { cutEnd } from '../cut';
+import type { Conversation } from './conversation';
 import { messagesOf } from './history';
 import { assignmentText, instructionsText, joinSections, rulesFor } from './prompt';
 import type { ToolContext } from './tools/tool';

@@ -1,9 +1,9 @@
 import { DeputyError } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
-import type { Assignment } from '../worker';
 import { cutEnd } from '../cut';
-import { viewOf } from './file-view';
 import { frameUntrusted } from '../framing';
+import type { Assignment } from '../worker';
+import { viewOf } from './file-view';
 import type { ToolContext } from './tools/tool';
 
 const DESCRIPTION_CHARACTERS = 200;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { CheckedFinding } from '../../contract/task';
+import { withoutNulls } from '../../models/input-schema';
 import { findGaps } from '../../verify/completeness';
 import { checkFindings } from '../../verify/evidence';
 import type { Assignment, ChildEnding, Report } from '../worker';
-import { withoutNulls } from '../../models/input-schema';
 import { reportSchema, type ReportInput } from './tools/report';
 import type { ToolOutput } from './tools/tool';
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { troubleOf } from '../../../src/models/failures';
-import type { ModelPart, ModelRequest } from '../../../src/models/model';
 import { baseUrlOf, connectionOf, modelIdOf } from '../../../src/editor/models/connection';
 import { Endpoint } from '../../../src/editor/models/endpoint';
+import { troubleOf } from '../../../src/models/failures';
+import type { ModelPart, ModelRequest } from '../../../src/models/model';
 import {
   callDeltas,
   chunk,

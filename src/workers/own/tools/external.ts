@@ -1,7 +1,7 @@
 import { LIMITS } from '../../../contract/limits';
-import type { ChildHost, ExternalTool } from '../../worker';
 import { cutEnd } from '../../cut';
 import { frameUntrusted } from '../../framing';
+import type { ChildHost, ExternalTool } from '../../worker';
 import type { Tool, ToolOutput } from './tool';
 
 const NAME_CHARACTERS = 64;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { ToolClass } from '../../../contract/agent';
 import { parseRequest } from '../../../contract/errors';
-import { tidyPath } from '../../../verify/evidence';
-import type { Assignment, ChildHost } from '../../worker';
 import { jsonSchemaOf, withoutNulls } from '../../../models/input-schema';
 import type { ToolSpec } from '../../../models/model';
+import { tidyPath } from '../../../verify/evidence';
+import type { Assignment, ChildHost } from '../../worker';
 
 export interface ToolContext {
   assignment: Assignment;

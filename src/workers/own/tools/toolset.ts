@@ -1,5 +1,5 @@
-import type { Assignment, ChildHost } from '../../worker';
 import { MAX_TOOLS } from '../../../models/model';
+import type { Assignment, ChildHost } from '../../worker';
 import { delegate } from './delegate';
 import { deleteFile } from './delete-file';
 import { editFile } from './edit-file';

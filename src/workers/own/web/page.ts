@@ -3,9 +3,9 @@ import { get as getHttp, type IncomingMessage } from 'node:http';
 import { get as getHttps } from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { MIMEType } from 'node:util';
+import { abortable } from '../../../contract/abortable';
 import { DeputyError } from '../../../contract/errors';
 import { LIMITS } from '../../../contract/limits';
-import { abortable } from '../../../contract/abortable';
 import { parseWebAddress, privateAddressError } from './address-guard';
 
 export interface FetchOptions {

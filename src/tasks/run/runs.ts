@@ -1,0 +1,67 @@
+import type { TaskRequest } from '../../contract/task';
+import { chooseModel } from '../../models/choose-model';
+import type { Uses } from '../parts/parts';
+import type { DelegateOptions } from '../start/admission';
+import { continuationOf } from '../start/follow-up';
+import type { Continuation } from '../start/follow-up';
+import type { TaskRecord } from '../state/record';
+import type { Scheduler } from './scheduler';
+
+/** Starts, continues and stops tasks. */
+export class Runs {
+  constructor(
+    private readonly parts: Uses<
+      'chores' | 'conversations' | 'ledger' | 'models' | 'repository' | 'traffic' | 'worktrees'
+    >,
+    private readonly scheduler: Scheduler,
+    private readonly stopChecks: (ids?: string[]) => Promise<void>,
+  ) {}
+
+  delegate(request: TaskRequest, options: DelegateOptions = {}): Promise<TaskRecord> {
+    if (options.origin === 'user') this.parts.traffic.forgetRefusals();
+    return this.scheduler.start(request, options);
+  }
+
+  followUp(id: string, prompt: string): Promise<TaskRecord> {
+    return this.continue(id, { kind: 'follow-up', prompt });
+  }
+
+  resume(id: string): Promise<TaskRecord> {
+    return this.continue(id, { kind: 'resume' });
+  }
+
+  /** Has the child make its change again, on the user's present files. */
+  redo(id: string): Promise<TaskRecord> {
+    return this.continue(id, { kind: 'redo' });
+  }
+
+  cancel(id: string): Promise<TaskRecord> {
+    return this.scheduler.cancel(id);
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all([this.scheduler.stopAll(), this.stopChecks()]);
+  }
+
+  /** Takes effect at the task's next round, or in its follow-up. */
+  async changeModel(idOrName: string, requested: string): Promise<void> {
+    const { ledger, models } = this.parts;
+    const { id } = await ledger.resolve(idOrName);
+    const { model } = await chooseModel(models, { requested });
+    await ledger.appendDurably([{ type: 'model-changed', id, model: model.id }]);
+  }
+
+  private async continue(id: string, how: Continuation): Promise<TaskRecord> {
+    const { request, provenance } = await continuationOf(this.parts, id, how);
+    this.parts.traffic.forgetRefusals();
+    const task = await this.scheduler.start(request, provenance);
+    if (task.follows) this.parts.chores.add(this.retire(task.follows, task));
+    return task;
+  }
+
+  /** A handle that was continued needs no verdict, nor a worktree unless its successor shares it. */
+  private async retire(id: string, successor: TaskRecord): Promise<void> {
+    await this.stopChecks([id]);
+    if (successor.lease.owner === successor.id) await this.parts.worktrees.release(id);
+  }
+}
