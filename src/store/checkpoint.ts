@@ -1,47 +1,62 @@
 import { createHash } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { FORMAT, parseJson, readBytes } from './journal-lines';
+import { parseJson, readBytes } from './journal-lines';
 
 const EDGE_BYTES = 512;
 
-const checkpointSchema = z.object({
-  format: z.literal(FORMAT),
+/** The first line of the file. The state follows it. */
+const headerSchema = z.object({
   offset: z.number().int().positive(),
   seq: z.number().int(),
-  fingerprint: z.string(),
-  state: z.unknown(),
+  seal: z.string(),
 });
 
 /** The state at a point in the journal. It is a cache: without it, opening only takes longer. */
-export type Checkpoint = Pick<z.infer<typeof checkpointSchema>, 'offset' | 'seq' | 'state'>;
-
-function fileOf(journal: string): string {
-  return `${journal}.checkpoint`;
+export interface Checkpoint {
+  offset: number;
+  seq: number;
+  state: unknown;
 }
 
-/** Tells a journal that grew from one that was replaced or cut. */
-function fingerprint(journal: string, offset: number): string {
+function fileOf(journal: string, reader: string): string {
+  return `${journal}.checkpoint-${reader}`;
+}
+
+/** Differs if the state was damaged, or if the journal was replaced or cut and did not merely grow. */
+function sealOf(journal: string, offset: number, seq: number, state: string): string {
   const length = Math.min(EDGE_BYTES, offset);
   return createHash('sha256')
     .update(readBytes(journal, 0, length))
     .update(readBytes(journal, offset - length, length))
+    .update(`${seq} ${state}`)
     .digest('hex');
 }
 
-export async function readCheckpoint(journal: string): Promise<Checkpoint | undefined> {
-  const text = await readFile(fileOf(journal), 'utf8').catch(() => '');
-  const checkpoint = checkpointSchema.safeParse(parseJson(text)).data;
-  return checkpoint?.fingerprint === fingerprint(journal, checkpoint?.offset ?? 0) ? checkpoint : undefined;
+export async function readCheckpoint(journal: string, reader: string): Promise<Checkpoint | undefined> {
+  const [first = '', state = ''] = (await readFile(fileOf(journal, reader), 'utf8').catch(() => '')).split(
+    '\n',
+  );
+  const header = headerSchema.safeParse(parseJson(first)).data;
+  if (!header || header.seal !== sealOf(journal, header.offset, header.seq, state)) return undefined;
+  return { offset: header.offset, seq: header.seq, state: JSON.parse(state) };
 }
 
-export async function writeCheckpoint(journal: string, checkpoint: Checkpoint): Promise<void> {
-  // Two windows share this name; what they garble fails to parse and is ignored.
-  const draft = `${fileOf(journal)}.draft`;
+export async function writeCheckpoint(
+  journal: string,
+  reader: string,
+  checkpoint: Checkpoint,
+): Promise<void> {
+  // Two windows share this name; what they garble fails its seal and is ignored.
+  const draft = `${fileOf(journal, reader)}.draft`;
   try {
-    const stamp = { format: FORMAT, fingerprint: fingerprint(journal, checkpoint.offset) };
-    await writeFile(draft, JSON.stringify({ ...stamp, ...checkpoint }));
-    await rename(draft, fileOf(journal));
+    const { offset, seq } = checkpoint;
+    const state = JSON.stringify(checkpoint.state);
+    await writeFile(
+      draft,
+      `${JSON.stringify({ offset, seq, seal: sealOf(journal, offset, seq, state) })}\n${state}`,
+    );
+    await rename(draft, fileOf(journal, reader));
   } catch {
     await rm(draft, { force: true }).catch(() => undefined);
   }

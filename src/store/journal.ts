@@ -3,18 +3,25 @@ import { appendFileSync, mkdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { DeputyError } from '../contract/errors';
+import { DeputyError, messageOf } from '../contract/errors';
 import { Emitter } from '../contract/events';
 import { readCheckpoint, writeCheckpoint } from './checkpoint';
 import { encodeLine, readLines } from './journal-lines';
+import type { JournalLine } from './journal-lines';
 import { storageError } from './storage-error';
 
 const SLICE_BYTES = 256 * 1024;
 const CHECKPOINT_EVERY_BYTES = 256 * 1024;
 
 export interface Projection<State, Event> {
+  /** Names this way of reading. Readers that understand different events keep separate checkpoints. */
+  reader: string;
+  /** Gives nothing for an event that it does not know, and throws for a malformed one. */
+  parse(event: { type: string }): Event | undefined;
   empty(): State;
   apply(state: State, event: Event): void;
+  /** Whether the event bears on something that `save` may have left out. */
+  needsHistory(state: State, event: Event): boolean;
   /** The part of the state that is worth having at once, as JSON. */
   save(state: State): unknown;
   load(saved: unknown): State;
@@ -30,6 +37,8 @@ export class Journal<State, Event extends { type: string }> {
   readonly problems: string[] = [];
   private readonly applied = new Emitter<Event>();
   readonly onDidApply = this.applied.event;
+  private readonly found = new Emitter<string>();
+  readonly onDidFindProblem = this.found.event;
   private readonly writer = randomUUID().slice(0, 8);
   private offset = 0;
   private seq = 0;
@@ -37,6 +46,9 @@ export class Journal<State, Event extends { type: string }> {
   private checkpointed = 0;
   private checkpointing: Promise<void> = Promise.resolve();
   private current: State;
+  /** The state began from a checkpoint, and lacks what that leaves out. */
+  private partial = false;
+  private loading: Promise<void> | undefined;
 
   private constructor(
     readonly file: string,
@@ -51,11 +63,12 @@ export class Journal<State, Event extends { type: string }> {
   ): Promise<Journal<State, Event>> {
     const journal = new Journal(file, projection);
     try {
-      const checkpoint = journal.size() > 0 ? await readCheckpoint(file) : undefined;
+      const checkpoint = journal.size() > 0 ? await readCheckpoint(file, projection.reader) : undefined;
       if (checkpoint) {
         journal.current = projection.load(checkpoint.state);
         journal.offset = journal.checkpointed = checkpoint.offset;
         journal.seq = checkpoint.seq;
+        journal.partial = true;
       }
       await journal.catchUp();
       if (journal.offset < journal.size()) {
@@ -66,7 +79,6 @@ export class Journal<State, Event extends { type: string }> {
     } catch (error) {
       throw storageError(error, file);
     }
-    journal.checkpointIfDue();
     return journal;
   }
 
@@ -92,6 +104,7 @@ export class Journal<State, Event extends { type: string }> {
     for (;;) {
       const events = decide(this.current);
       if (events.length === 0) return;
+      this.requireReadable(events);
       const seq = this.seq + 1;
       let failure: unknown;
       try {
@@ -127,6 +140,20 @@ export class Journal<State, Event extends { type: string }> {
     return whole.state;
   }
 
+  /** Brings in what the checkpoint left out. */
+  async loadHistory(): Promise<void> {
+    if (!this.partial) return;
+    const whole = new Journal(this.file, this.projection);
+    this.loading ??= whole
+      .catchUp()
+      .then(() => {
+        this.refresh();
+        this.adopt(whole, this.seq);
+      })
+      .finally(() => (this.loading = undefined));
+    await this.loading;
+  }
+
   close(): Promise<void> {
     return this.checkpointing;
   }
@@ -139,7 +166,45 @@ export class Journal<State, Event extends { type: string }> {
     while (this.readSlice([])) await setImmediate();
   }
 
-  private readSlice(applied: Event[]): boolean {
+  /** Takes over the state of a reader that began at the first line, once it has read record `seq`. */
+  private adopt(whole: Journal<State, Event>, seq: number): void {
+    while (whole.readSlice([], seq));
+    this.current = whole.current;
+    this.partial = false;
+  }
+
+  private requireReadable(events: Event[]): void {
+    for (const event of JSON.parse(JSON.stringify(events)) as Event[]) {
+      try {
+        this.projection.parse(event);
+      } catch (error) {
+        throw new DeputyError(
+          'storage',
+          `Deputy cannot record a malformed ${event.type}: ${messageOf(error)}`,
+        );
+      }
+    }
+  }
+
+  private report(problem: string): void {
+    this.problems.push(problem);
+    queueMicrotask(() => this.found.fire(problem));
+  }
+
+  private parse({ seq, events }: JournalLine): Event[] {
+    return events.flatMap((event) => {
+      try {
+        return this.projection.parse(event) ?? [];
+      } catch (error) {
+        this.report(
+          `Record ${seq} in ${this.file} has a malformed ${event.type}, which is ignored: ${messageOf(error)}`,
+        );
+        return [];
+      }
+    });
+  }
+
+  private readSlice(applied: Event[], lastSeq = Infinity): boolean {
     const size = this.size();
     if (size < this.offset) {
       throw new DeputyError('storage', `${this.file} was deleted or cut while in use. Reload the window.`);
@@ -148,12 +213,17 @@ export class Journal<State, Event extends { type: string }> {
     const { lines, end } = readLines(this.file, this.offset, size, SLICE_BYTES);
     for (const line of lines) {
       if (line.seq <= this.seq) continue;
+      if (line.seq > lastSeq) return false;
       if (line.seq > this.seq + 1) {
-        this.problems.push(`Record ${this.seq + 1} in ${this.file} is damaged. The others were read.`);
+        this.report(`Record ${this.seq + 1} in ${this.file} is damaged. The others were read.`);
+      }
+      const events = this.parse(line);
+      if (this.partial && events.some((event) => this.projection.needsHistory(this.current, event))) {
+        this.adopt(new Journal(this.file, this.projection), this.seq);
       }
       this.seq = line.seq;
       if (line.writer === this.writer) this.ownSeq = line.seq;
-      for (const event of line.events as Event[]) {
+      for (const event of events) {
         this.projection.apply(this.current, event);
         applied.push(event);
       }
@@ -163,13 +233,13 @@ export class Journal<State, Event extends { type: string }> {
     return advanced;
   }
 
-  private checkpointIfDue(): void {
+  checkpointIfDue(): void {
     if (this.offset - this.checkpointed < CHECKPOINT_EVERY_BYTES) return;
     this.checkpointed = this.offset;
     this.checkpointing = this.checkpointing.then(async () => {
       await setImmediate();
       const state = this.projection.save(this.current);
-      await writeCheckpoint(this.file, { offset: this.offset, seq: this.seq, state });
+      await writeCheckpoint(this.file, this.projection.reader, { offset: this.offset, seq: this.seq, state });
     });
   }
 }

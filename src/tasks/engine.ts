@@ -88,6 +88,7 @@ export class Engine {
     const engine = new Engine(folder, parts);
     announce(engine);
     for (const problem of parts.ledger.problems) parts.warn(problem);
+    parts.ledger.onDidFindProblem((problem) => parts.warn(problem));
     await engine.upkeep.follow();
     return engine;
   }

@@ -22,6 +22,7 @@ async function hasOpenWork(folder: string): Promise<boolean> {
   const stateDir = await findStateDir(folder);
   if (!stateDir || !(await stat(journalFile(stateDir)).catch(() => undefined))) return false;
   const ledger = await Ledger.open(stateDir);
+  ledger.checkpointIfDue();
   await ledger.close();
   const { landings, peers } = ledger.state;
   return (

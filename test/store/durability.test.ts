@@ -10,6 +10,9 @@ import { scratchFolder } from '../support/repository';
 
 type Noted = { type: 'noted'; text: string };
 const notes = {
+  reader: 'notes',
+  parse: (event: { type: string }) => event as Noted,
+  needsHistory: () => false,
   empty: (): string[] => [],
   apply: (state: string[], { text }: Noted) => void state.push(text),
   save: (state: string[]) => state,

@@ -43,7 +43,7 @@ export function collisions(
 export function describeCollision({ holder, example }: Collision, prefix: string): string {
   const where =
     holder.place.prefix === prefix ? '' : ` in the folder ${holder.place.prefix || 'at the root'}`;
-  return `${holder.name} (${holder.id}, "${holder.request.description}")${where} holds ${holder.scope.join(', ')}, and both could change ${example}`;
+  return `${holder.name} ("${holder.request.description}")${where} holds ${holder.scope.join(', ')}, and both could change ${example}`;
 }
 
 export function requireFree(ledger: Ledger, scope: Scope, claimant: { id?: string; after: string[] }): void {

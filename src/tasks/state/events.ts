@@ -1,63 +1,101 @@
-import type { Group } from '../../contract/group';
-import type { PeerMessage } from '../../contract/peer';
-import type { Activity, Usage } from '../../contract/transcript';
-import type { CommitId } from '../../git/core/ids';
-import type { Landing } from '../../git/landing/landing';
-import type { Snapshot } from '../../git/snapshots/snapshot';
-import type { Verification } from '../../verify/verdict';
-import type { Capture } from '../../workspace/task-workspace';
-import type { Answered, Delegation, Ending, Grant, Place, TaskRecord, WaitReason } from './record';
+import { z } from 'zod';
+import {
+  answeredSchema,
+  delegationSchema,
+  endingSchema,
+  grantSchema,
+  placeSchema,
+  taskRecordSchema,
+} from './record';
+import type { WaitReason } from './record';
+import * as stored from './stored';
 
-export interface MergeRecord {
-  id: string;
-  place: Place;
-  at: number;
-  tasks: string[];
-  landing: Landing;
-}
+// Journal format 1 grows only by optional fields and new events. docs/storage.md has the rules.
+
+const mergeSchema = z.object({
+  id: stored.id,
+  place: placeSchema,
+  at: stored.time,
+  tasks: z.array(stored.id),
+  landing: stored.landing,
+});
+export type MergeRecord = z.infer<typeof mergeSchema>;
 
 /** The intent to change the user's files, written before the first of them is touched. */
-export interface LandingClaim extends MergeRecord {
-  window: string;
+const claimSchema = mergeSchema.extend({
+  window: stored.id,
   /** The merge that this reverses. */
-  undoes?: string;
+  undoes: stored.id.optional(),
   /** Logged once it has landed. */
-  audit: { files: string[]; override?: { reason: string; despite: string[] } } & Record<string, unknown>;
+  audit: z.looseObject({
+    files: stored.strings,
+    override: z.object({ reason: z.string(), despite: stored.strings }).optional(),
+  }),
+});
+export type LandingClaim = z.infer<typeof claimSchema>;
+
+const verificationSchema = stored.verification.and(z.object({ at: stored.time }));
+export type StoredVerification = z.infer<typeof verificationSchema>;
+
+type Shaped<Type extends string, Shape> = z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape>;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): Shaped<Type, Shape> {
+  return z.object({ type: z.literal(type), ...shape });
 }
 
-export type StoredVerification = Verification & { at: number };
+const { id, time: at } = stored;
 
-export type TaskEvent = { id: string } & (
-  | { type: 'task-started'; at: number; snapshot: Snapshot; base: CommitId }
-  | { type: 'task-waiting'; on?: WaitReason }
-  | { type: 'task-noticed'; text: string }
-  | { type: 'task-handed-over'; answered: Answered; next: Delegation; grant: Grant; maxRounds: number }
-  | { type: 'task-validated'; validator: string; approved: boolean }
-  | { type: 'task-stop-requested' }
-  /** Its window died, and this one winds it up. */
-  | { type: 'task-adopted'; window: string }
-  | { type: 'task-finished'; at: number; ending: Ending; usage: Usage; activity: Activity }
-  | { type: 'task-superseded'; at: number; by: string }
-  | { type: 'task-merged' | 'task-discarded'; at: number }
-  | { type: 'task-reopened'; behind: string[] }
-  | { type: 'task-expired' }
-  | { type: 'scope-granted'; scope: string[] }
-  | { type: 'model-changed'; model: string }
-  | { type: 'result-captured'; result: Capture }
-  | { type: 'capture-failed'; reason: string }
-  | { type: 'worktree-opened'; path: string; visited?: boolean }
-  | { type: 'worktree-released' }
-);
+/** Each changes the task that `id` names, in apply-to-task.ts. */
+const TASK_EVENTS = [
+  event('task-started', { id, at, snapshot: stored.snapshot, base: stored.commitId }),
+  event('task-waiting', { id, on: stored.word<WaitReason>().optional() }),
+  event('task-noticed', { id, text: z.string() }),
+  event('task-handed-over', {
+    id,
+    answered: answeredSchema,
+    next: delegationSchema,
+    grant: grantSchema,
+    maxRounds: z.number(),
+  }),
+  event('task-validated', { id, validator: id, approved: z.boolean() }),
+  event('task-stop-requested', { id }),
+  // Its window died, and this one winds it up.
+  event('task-adopted', { id, window: id }),
+  event('task-finished', { id, at, ending: endingSchema, usage: stored.usage, activity: stored.activity }),
+  event('task-superseded', { id, at, by: id }),
+  event('task-merged', { id, at }),
+  event('task-discarded', { id, at }),
+  event('task-reopened', { id, behind: z.array(id) }),
+  event('task-expired', { id }),
+  event('scope-granted', { id, scope: stored.strings }),
+  event('model-changed', { id, model: z.string() }),
+  event('result-captured', { id, result: stored.capture }),
+  event('capture-failed', { id, reason: z.string() }),
+  event('worktree-opened', { id, path: z.string(), visited: z.boolean().optional() }),
+  event('worktree-released', { id }),
+];
+export type TaskEvent = z.infer<(typeof TASK_EVENTS)[number]>;
 
-/** Journal format 1. A field may be added; changing or removing one needs a new format and a migration. */
-export type JournalEvent =
-  | TaskEvent
-  | { type: 'task-accepted'; task: TaskRecord }
-  /** Restates a settled task before it is reopened, for windows that have not loaded it. */
-  | { type: 'task-recalled'; task: TaskRecord }
-  | { type: 'verified'; verification: StoredVerification }
-  | { type: 'landing-started'; claim: LandingClaim }
-  | { type: 'landing-ended'; checkout: string; landed: boolean }
-  | { type: 'group-saved'; place: Place; group: Group }
-  | { type: 'peer-messaged'; peer: string; agent: string; place: Place; message: PeerMessage }
-  | { type: 'history-expired'; at: number; before: number };
+/** Only the first two may have a field named `task`: the first release takes it for a record. */
+export const EVENTS = [
+  event('task-accepted', { task: taskRecordSchema }),
+  // Restates a settled task before it is reopened, for windows that have not loaded it.
+  event('task-recalled', { task: taskRecordSchema }),
+  ...TASK_EVENTS,
+  event('verified', { verification: verificationSchema }),
+  event('landing-started', { claim: claimSchema }),
+  event('landing-ended', { checkout: z.string(), landed: z.boolean() }),
+  // `changed` names the fields that the writer meant to set. The first release does not say.
+  event('group-saved', { place: placeSchema, group: stored.group, changed: stored.strings.optional() }),
+  event('peer-messaged', {
+    peer: z.string(),
+    agent: z.string(),
+    place: placeSchema,
+    message: stored.peerMessage,
+  }),
+  event('history-expired', { at, before: z.number() }),
+];
+export type JournalEvent = z.infer<(typeof EVENTS)[number]>;

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { DeputyError } from '../../contract/errors';
 import type { Group } from '../../contract/group';
+import type { JournalEvent } from './events';
 import type { Ledger } from './ledger';
 import { samePlace } from './record';
 import type { Place } from './record';
@@ -21,7 +23,7 @@ export class Groups {
   }
 
   save(group: Group): Promise<void> {
-    return this.ledger.appendDurably([{ type: 'group-saved', place: this.place, group }]);
+    return this.ledger.appendDurably(() => this.saving(group));
   }
 
   /** `change` sees what other windows have written, may throw, and may run twice. */
@@ -31,10 +33,15 @@ export class Groups {
       if (group) return group;
       throw new DeputyError('unknown-task', `There is no plan or review "${id}".`);
     };
-    await this.ledger.appendDurably(() => {
-      const group = change(current());
-      return group === current() ? [] : [{ type: 'group-saved', place: this.place, group }];
-    });
+    await this.ledger.appendDurably(() => this.saving(change(current())));
     return current();
+  }
+
+  private saving(group: Group): JournalEvent[] {
+    const before: Record<string, unknown> = { ...this.find(group.id) };
+    const after: Record<string, unknown> = { ...group };
+    const fields = Object.keys({ ...before, ...after });
+    const changed = fields.filter((field) => !isDeepStrictEqual(before[field], after[field]));
+    return changed.length === 0 ? [] : [{ type: 'group-saved', place: this.place, group, changed }];
   }
 }

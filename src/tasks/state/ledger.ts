@@ -3,11 +3,9 @@ import { DeputyError } from '../../contract/errors';
 import type { Event } from '../../contract/events';
 import { Journal } from '../../store/journal';
 import type { JournalEvent } from './events';
-import { isSettled } from './record';
+import { projection } from './projection';
 import type { TaskRecord } from './record';
-import { applyEvent, emptyState } from './state';
 import type { State } from './state';
-import { loadWorkingSet, saveWorkingSet } from './working-set';
 
 type Decision = JournalEvent[] | ((state: State) => JournalEvent[]);
 
@@ -18,26 +16,15 @@ export function journalFile(stateDir: string): string {
 /** The one state of a repository's tasks, and the only way to change it. */
 export class Ledger {
   readonly onDidApply: Event<JournalEvent>;
-  private readonly unsettledIds = new Set<string>();
-  private history: Promise<void> | undefined;
+  readonly onDidFindProblem: Event<string>;
 
   private constructor(private readonly journal: Journal<State, JournalEvent>) {
     this.onDidApply = journal.onDidApply;
-    for (const task of this.state.tasks.values()) if (!isSettled(task)) this.unsettledIds.add(task.id);
+    this.onDidFindProblem = journal.onDidFindProblem;
   }
 
   static async open(stateDir: string): Promise<Ledger> {
-    const opened: { ledger?: Ledger } = {};
-    const journal = await Journal.open<State, JournalEvent>(journalFile(stateDir), {
-      empty: emptyState,
-      apply(state, event) {
-        applyEvent(state, event);
-        if (state === opened.ledger?.state) opened.ledger.track('task' in event ? event.task : event);
-      },
-      save: saveWorkingSet,
-      load: loadWorkingSet,
-    });
-    return (opened.ledger = new Ledger(journal));
+    return new Ledger(await Journal.open(journalFile(stateDir), projection));
   }
 
   get state(): State {
@@ -50,7 +37,7 @@ export class Ledger {
 
   /** Tasks that run or hold a scope, without a walk through history. */
   unsettled(): TaskRecord[] {
-    return [...this.unsettledIds].map((id) => this.get(id));
+    return [...this.state.unsettled].map((id) => this.get(id));
   }
 
   find(id: string): TaskRecord | undefined {
@@ -79,13 +66,7 @@ export class Ledger {
   }
 
   loadHistory(): Promise<void> {
-    return (this.history ??= this.journal.replay().then((whole) => {
-      this.refresh();
-      const { state } = this;
-      state.tasks = new Map([...whole.tasks, ...state.tasks]);
-      state.groups = new Map([...whole.groups, ...state.groups]);
-      if (whole.landed === state.landed) state.merges = whole.merges;
-    }));
+    return this.journal.loadHistory();
   }
 
   /** All of history, without keeping it in memory. */
@@ -111,14 +92,12 @@ export class Ledger {
     return this.journal.flush();
   }
 
-  close(): Promise<void> {
-    return this.journal.close();
+  /** Spares the next opening a long read. Appending does this by itself. */
+  checkpointIfDue(): void {
+    this.journal.checkpointIfDue();
   }
 
-  private track(subject: object): void {
-    const task = 'id' in subject ? this.find(String(subject.id)) : undefined;
-    if (!task) return;
-    if (isSettled(task)) this.unsettledIds.delete(task.id);
-    else this.unsettledIds.add(task.id);
+  close(): Promise<void> {
+    return this.journal.close();
   }
 }

@@ -1,56 +1,56 @@
-import type { ApprovalMode, Requirements, ToolClass } from '../../contract/agent';
+import { z } from 'zod';
+import { APPROVAL_MODES } from '../../contract/agent';
+import type { ToolClass } from '../../contract/agent';
 import { isFinished } from '../../contract/task';
-import type { Disposition, FinishedStatus, Task, TaskRequest, TaskStatus } from '../../contract/task';
+import type { Task, TaskStatus } from '../../contract/task';
 import type { Activity, Usage } from '../../contract/transcript';
-import type { CommitId } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
-import type { Snapshot } from '../../git/snapshots/snapshot';
-import type { Report } from '../../workers/worker';
-import type { Capture } from '../../workspace/task-workspace';
+import * as stored from './stored';
 
 /** A workspace folder, named so that the repository can move on disk. */
-export interface Place {
+export const placeSchema = z.object({
   /** Its git directory, relative to the common one: '' unless it is a linked worktree. */
-  checkout: string;
-  prefix: string;
-}
+  checkout: z.string(),
+  prefix: z.string(),
+});
+export type Place = z.infer<typeof placeSchema>;
 
-export type Origin = 'user' | 'api' | 'chat' | 'plan' | 'review' | 'child' | 'validation' | 'peer';
 export type WaitReason = 'approval' | 'rate-limit' | 'budget';
 
 /** The most that any agent working on a task may do. */
-export interface Grant {
-  tools: ToolClass[];
-  removedTools: string[];
+export const grantSchema = z.object({
+  tools: z.array(stored.word<ToolClass>()),
+  removedTools: stored.strings,
   /** The strictest that a request, a parent or an earlier agent asked for. */
-  approvals: ApprovalMode;
+  approvals: z.enum(APPROVAL_MODES),
   /** Earlier agents whose command patterns and editor tools still bind. */
-  boundBy: string[];
-}
+  boundBy: stored.strings,
+});
+export type Grant = z.infer<typeof grantSchema>;
 
 /** Starts by a model are counted under a key: all of a turn's, or the unfinished ones. */
-export interface StartBudget {
-  key: string;
-  counts: 'starts' | 'unfinished';
-}
+const startBudgetSchema = z.object({ key: z.string(), counts: z.enum(['starts', 'unfinished']) });
+export type StartBudget = z.infer<typeof startBudgetSchema>;
 
-export interface Answered {
-  at: number;
-  status: 'success' | 'partial' | 'failed';
-  output: string;
-  confidence?: number;
-  recommendations: string[];
-}
+export const answeredSchema = z.object({
+  at: stored.time,
+  status: z.enum(['success', 'partial', 'failed']),
+  output: z.string(),
+  confidence: z.number().optional(),
+  recommendations: stored.strings,
+});
+export type Answered = z.infer<typeof answeredSchema>;
 
 /** One agent's turn at a task: the first, a retry or a hand-over. */
-export interface Delegation {
-  from: string;
-  to: string;
-  reason: string;
-  requirements: Requirements;
-  at: number;
-  answered?: Answered;
-}
+export const delegationSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  reason: z.string(),
+  requirements: stored.requirements,
+  at: stored.time,
+  answered: answeredSchema.optional(),
+});
+export type Delegation = z.infer<typeof delegationSchema>;
 
 export type Cause =
   | 'timeout'
@@ -64,65 +64,72 @@ export type Cause =
   | 'workspace'
   | 'child';
 
-export interface Ending {
-  status: FinishedStatus;
-  report?: Report;
-  error?: string;
-  cause?: Cause;
-}
+export const endingSchema = z.object({
+  status: z.enum(['completed', 'partial', 'failed', 'cancelled', 'interrupted']),
+  report: stored.report.optional(),
+  error: z.string().optional(),
+  cause: stored.word<Cause>().optional(),
+});
+export type Ending = z.infer<typeof endingSchema>;
 
-export type Progress =
-  | { status: 'queued' }
-  | { status: 'running' }
-  | { status: 'waiting'; on: WaitReason }
-  | (Ending & { endedAt: number; usage: Usage; activity: Activity });
+const progressSchema = z.discriminatedUnion('status', [
+  z.object({ status: z.literal('queued') }),
+  z.object({ status: z.literal('running') }),
+  z.object({ status: z.literal('waiting'), on: stored.word<WaitReason>() }),
+  endingSchema.extend({ endedAt: stored.time, usage: stored.usage, activity: stored.activity }),
+]);
+export type Progress = z.infer<typeof progressSchema>;
 
-export interface TaskRecord {
-  id: string;
-  name: string;
-  place: Place;
+export const taskRecordSchema = z.object({
+  id: stored.id,
+  name: z.string(),
+  place: placeSchema,
   /** The window that runs it. */
-  window: string;
-  origin: Origin;
-  request: TaskRequest;
-  agent: string;
-  model: string;
-  scope: string[];
-  after: string[];
-  grant: Grant;
-  depth: number;
-  maxRounds: number;
-  budget?: StartBudget;
-  parent?: string;
-  group?: string;
-  peer?: { id: string; message: string; work: string };
+  window: stored.id,
+  origin: z.enum(['user', 'api', 'chat', 'plan', 'review', 'child', 'validation', 'peer']),
+  request: stored.request,
+  agent: z.string(),
+  model: z.string(),
+  scope: stored.strings,
+  after: z.array(stored.id),
+  grant: grantSchema,
+  depth: z.number(),
+  maxRounds: z.number(),
+  budget: startBudgetSchema.optional(),
+  parent: stored.id.optional(),
+  group: z.string().optional(),
+  peer: z.object({ id: z.string(), message: z.string(), work: z.string() }).optional(),
   /** The handle whose conversation this one continues. */
-  follows?: string;
-  successor?: string;
-  createdAt: number;
-  startedAt?: number;
-  snapshot: Snapshot;
+  follows: stored.id.optional(),
+  successor: stored.id.optional(),
+  createdAt: stored.time,
+  startedAt: stored.time.optional(),
+  snapshot: stored.snapshot,
   /** The commit that its result is compared with. */
-  base?: CommitId;
+  base: stored.commitId.optional(),
   /** Follow-ups share one worktree, held in the name of the first of them. */
-  lease: { owner: string; root: string };
-  worktree?: string;
+  lease: z.object({ owner: stored.id, root: z.string() }),
+  worktree: z.string().optional(),
   /** A person has had the worktree open, so only Clean Up takes it back. */
-  visited?: boolean;
-  progress: Progress;
-  delegations: Delegation[];
-  notices: string[];
-  validation?: { state: 'required' | 'approved' | 'blocked'; task?: string };
-  result?: Capture;
+  visited: z.boolean().optional(),
+  progress: progressSchema,
+  delegations: z.array(delegationSchema),
+  notices: stored.strings,
+  validation: z
+    .object({ state: z.enum(['required', 'approved', 'blocked']), task: stored.id.optional() })
+    .optional(),
+  result: stored.capture.optional(),
   /** Why the worktree could not be read. It is kept, and so is the scope. */
-  uncaptured?: string;
-  disposition: Disposition;
-  disposedAt?: number;
+  uncaptured: z.string().optional(),
+  disposition: z.enum(['open', 'merged', 'discarded', 'superseded']),
+  disposedAt: stored.time.optional(),
   /** Holders of its scope at the time when it was reopened. */
-  behind: string[];
+  behind: z.array(stored.id),
   /** Its result is no longer pinned. */
-  expired?: boolean;
-}
+  expired: z.boolean().optional(),
+});
+export type TaskRecord = z.infer<typeof taskRecordSchema>;
+export type Origin = TaskRecord['origin'];
 
 export function statusOf(task: TaskRecord): TaskStatus {
   return task.progress.status;

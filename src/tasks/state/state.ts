@@ -3,11 +3,14 @@ import type { Peer } from '../../contract/peer';
 import { applyToTask } from './apply-to-task';
 import type { JournalEvent, LandingClaim, MergeRecord, StoredVerification } from './events';
 import { applyToMailbox } from './mailbox';
+import { isSettled } from './record';
 import type { Place, TaskRecord } from './record';
 
 /** What the journal adds up to. The records in it are never changed, only replaced. */
 export interface State {
   tasks: Map<string, TaskRecord>;
+  /** The tasks that run or hold a scope. */
+  unsettled: Set<string>;
   groups: Map<string, { place: Place; group: Group }>;
   peers: Map<string, Peer & { place: Place }>;
   /** The newest for each set of tasks. */
@@ -24,6 +27,7 @@ export interface State {
 export function emptyState(): State {
   return {
     tasks: new Map(),
+    unsettled: new Set(),
     groups: new Map(),
     peers: new Map(),
     verifications: new Map(),
@@ -51,15 +55,26 @@ function endLanding(state: State, checkout: string, landed: boolean): void {
 
 function putTask(state: State, task: TaskRecord): void {
   state.tasks.set(task.id, task);
+  if (isSettled(task)) state.unsettled.delete(task.id);
+  else state.unsettled.add(task.id);
   const peer = task.peer && state.peers.get(task.peer.id);
   if (peer) state.peers.set(peer.id, { ...peer, messages: applyToMailbox(peer.messages, task) });
+}
+
+/** Takes only what the writer changed, since it may know less of the group than this Deputy does. */
+function restated(known: Group | undefined, saved: Group, changed: string[] = Object.keys(saved)): Group {
+  if (!known) return saved;
+  const kept = Object.entries(known).filter(([field]) => !changed.includes(field));
+  const taken = Object.entries(saved).filter(([field]) => changed.includes(field));
+  return Object.fromEntries([...kept, ...taken]) as Group;
 }
 
 export function applyEvent(state: State, event: JournalEvent): void {
   switch (event.type) {
     case 'task-accepted':
-    case 'task-recalled':
       return putTask(state, event.task);
+    case 'task-recalled':
+      return putTask(state, state.tasks.get(event.task.id) ?? event.task);
     case 'verified': {
       const key = setKey(event.verification.tasks);
       state.verifications.delete(key);
@@ -69,8 +84,10 @@ export function applyEvent(state: State, event: JournalEvent): void {
       return void state.landings.set(event.claim.place.checkout, event.claim);
     case 'landing-ended':
       return endLanding(state, event.checkout, event.landed);
-    case 'group-saved':
-      return void state.groups.set(event.group.id, { place: event.place, group: event.group });
+    case 'group-saved': {
+      const group = restated(state.groups.get(event.group.id)?.group, event.group, event.changed);
+      return void state.groups.set(group.id, { place: event.place, group });
+    }
     case 'peer-messaged': {
       const messages = [...(state.peers.get(event.peer)?.messages ?? []), event.message];
       return void state.peers.set(event.peer, {

@@ -6,7 +6,7 @@ const RECENT_TASKS = 200;
 const RECENT_GROUPS = 20;
 const RECENT_MERGES = 20;
 
-type Saved = { [Key in keyof State]: State[Key] extends Map<infer K, infer V> ? [K, V][] : State[Key] };
+type Saved = { [Key in keyof State]: State[Key] extends Iterable<infer Item> ? Item[] : State[Key] };
 
 function tasksToKeep(state: State, groups: Set<string>): Set<string> {
   const all = [...state.tasks.values()];
@@ -35,6 +35,7 @@ export function saveWorkingSet(state: State): Saved {
     groups: [...state.groups].filter(
       ([id, { group }]) => groups.has(id) || (group.kind === 'plan' && group.state === 'draft'),
     ),
+    unsettled: [...state.unsettled],
     peers: [...state.peers],
     verifications: [...state.verifications].filter(([, { tasks }]) =>
       tasks.some((id) => isOpen(state.tasks.get(id))),
@@ -49,6 +50,7 @@ export function loadWorkingSet(json: unknown): State {
   return {
     ...saved,
     tasks: new Map(saved.tasks),
+    unsettled: new Set(saved.unsettled),
     groups: new Map(saved.groups),
     peers: new Map(saved.peers),
     verifications: new Map(saved.verifications),

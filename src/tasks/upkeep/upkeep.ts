@@ -51,6 +51,7 @@ export class Upkeep {
 
   async serve(): Promise<void> {
     const { parts } = this;
+    parts.ledger.checkpointIfDue();
     parts.ledger.onDidApply(() => this.schedule());
     await this.guarded(() => this.recover());
     this.schedule();
