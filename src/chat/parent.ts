@@ -79,7 +79,7 @@ export async function actAsParent(
   ];
   for (let round = 1; round <= ROUNDS; round += 1) {
     if (round === ROUNDS) messages.push(reminder('Call no more tools. Tell the user where things stand.'));
-    const { text, calls } = await askWithRetries({
+    const { text, calls, message } = await askWithRetries({
       traffic: engine.traffic,
       signal: call.signal,
       model: async () => model,
@@ -95,7 +95,7 @@ export async function actAsParent(
       call.signal.throwIfAborted();
       results.push(await answer(tools, each, call));
     }
-    messages.push({ role: 'assistant', text, calls }, { role: 'results', results });
+    messages.push(message, { role: 'results', results });
   }
   reply.markdown(
     `This turn has used its ${ROUNDS} rounds. Use /status to see the children that are still at work.`,

@@ -32,10 +32,7 @@ export async function askStructured<Schema extends z.ZodType>(
 
   const complaint = `${first.problem}\nCall ${question.tool.name} again, with the whole corrected input.`;
   const results = answer.calls.map(({ callId }) => ({ callId, text: complaint }));
-  messages.push(
-    { role: 'assistant', text: answer.text, calls: answer.calls },
-    results.length > 0 ? { role: 'results', results } : reminder(complaint),
-  );
+  messages.push(answer.message, results.length > 0 ? { role: 'results', results } : reminder(complaint));
   const second = judge(question, await send(question, messages));
   if ('value' in second) return second.value;
   throw new DeputyError(
@@ -44,7 +41,10 @@ export async function askStructured<Schema extends z.ZodType>(
   );
 }
 
-async function send(question: StructuredQuestion<z.ZodType>, messages: ModelMessage[]): Promise<Streamed> {
+async function send(
+  question: StructuredQuestion<z.ZodType>,
+  messages: ModelMessage[],
+): ReturnType<typeof askWithRetries> {
   const { model, traffic, modelOptions, signal = new AbortController().signal } = question;
   const { name, description, schema } = question.tool;
   const tools = [{ name, description, inputSchema: jsonSchemaOf(schema) }];

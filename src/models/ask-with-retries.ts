@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable } from '../contract/abortable';
 import { failureFor, type Trouble } from './failures';
-import { reminder, type Model, type ModelMessage, type ModelRequest } from './model';
+import { reminder, type AssistantMessage, type Model, type ModelMessage, type ModelRequest } from './model';
 import { readStream, type Streamed } from './stream';
 import type { Traffic, Wait } from './traffic';
 
@@ -33,6 +33,7 @@ const REMEDIES: Partial<Record<Trouble, Remedy>> = {
   lockout: { retries: 1, why: 'The provider has locked Deputy out for a few minutes' },
   overflow: { retries: 2, why: 'The conversation was too large for the model' },
   idle: { retries: 1, why: 'The model stopped responding' },
+  unreachable: { retries: 1, why: 'The model could not be reached' },
   provider: { retries: 2, why: 'The request failed' },
   empty: {
     retries: 2,
@@ -52,7 +53,9 @@ const REMEDIES: Partial<Record<Trouble, Remedy>> = {
 };
 
 /** One whole answer, after a bounded number of retries. Throws a ModelFailure, or the signal's reason. */
-export async function askWithRetries(options: TurnOptions): Promise<Streamed> {
+export async function askWithRetries(
+  options: TurnOptions,
+): Promise<Streamed & { message: AssistantMessage }> {
   const { traffic, signal } = options;
   const failures = new Map<Trouble, number>();
   let hints: ModelMessage[] = [];
@@ -68,7 +71,10 @@ export async function askWithRetries(options: TurnOptions): Promise<Streamed> {
       onText: options.onText,
     });
     options.onAttempt?.(streamed, request);
-    if (!streamed.trouble) return streamed;
+    if (!streamed.trouble) {
+      const author = { vendor: model.vendor, id: model.id };
+      return { ...streamed, message: { role: 'assistant', blocks: [], ...streamed.answer, model: author } };
+    }
 
     const { kind, detail } = streamed.trouble;
     if (kind === 'aborted') throw signal.reason;

@@ -1,21 +1,46 @@
-import { codeOf, messageOf } from '../contract/errors';
-
 export type FailureCause = 'refused' | 'quota' | 'no-model' | 'empty' | 'provider' | 'workspace';
 
-/** Why one request gave no usable turn. */
+/** Why one request gave no usable answer. */
 export type Trouble =
+  /** The user did not consent. */
   | 'refused'
+  /** The key or sign-in is missing or wrong. */
   | 'unauthorized'
+  /** The model is unknown or withdrawn. */
   | 'stale'
+  /** 429, or an overloaded provider. */
   | 'rate-limit'
+  /** The editor has blocked Deputy for some minutes. */
   | 'lockout'
   | 'quota'
+  /** The provider dropped a call that was not JSON. Where its text is known, see `ToolCall.rawInput`. */
   | 'malformed'
+  /** The answer reached the output limit. */
   | 'too-long'
+  | 'filtered'
+  /** The request does not fit the context. */
   | 'overflow'
+  /** The provider will never take this request, as with most 400s, so it is not sent again. */
+  | 'rejected'
+  /** Nothing answers at the address. */
+  | 'unreachable'
   | 'empty'
   | 'idle'
+  /** Anything else, which may pass: a 500, an error finish, a stream that broke off. */
   | 'provider';
+
+/** What an adapter throws. `detail` is shown to the user, so it must hold no key. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+
+  constructor(
+    readonly kind: Trouble,
+    readonly detail: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(detail);
+  }
+}
 
 /** The end of trying. Its message is for the user. */
 export class ModelFailure extends Error {
@@ -27,24 +52,6 @@ export class ModelFailure extends Error {
   ) {
     super(message);
   }
-}
-
-// Errors cross a process boundary and lose their class, so only name, code and message are left to go by.
-const SIGNS: [Trouble, RegExp][] = [
-  ['refused', /\bNoPermissions\b/],
-  ['unauthorized', /\bUnauthorized\b/],
-  ['stale', /\bNotFound\b|model_not_supported|model_not_found/],
-  ['quota', /\bChatQuotaExceeded\b|insufficient_quota/],
-  ['rate-limit', /\bChatRateLimited\b|rate.limit/i],
-  ['lockout', /^Blocked\b/],
-  ['malformed', /invalid json|malformed/i],
-  ['overflow', /context.(length|window|size)|(prompt|input) is too long|exceeds? .{0,30}token limit/i],
-  ['too-long', /response too long/i],
-];
-
-export function troubleOf(error: unknown): Trouble {
-  const signs = `${codeOf(error) ?? ''} ${error instanceof Error ? error.name : ''} ${messageOf(error)}`;
-  return SIGNS.find(([, sign]) => sign.test(signs))?.[0] ?? 'provider';
 }
 
 const DETAIL_CHARACTERS = 1_000;
@@ -71,6 +78,15 @@ export function failureFor(trouble: Trouble, model: string, detail: string): Mod
       return new ModelFailure('empty', `${model} gave an empty answer several times. ${RESUME}`);
     case 'idle':
       return new ModelFailure('provider', `${model} stopped responding${said}. ${RESUME}`);
+    case 'rejected':
+      return new ModelFailure('provider', `${model} rejected the request${said}. Change the model.`);
+    case 'filtered':
+      return new ModelFailure(
+        'provider',
+        `The content filter of ${model} stopped its answer${said}. Reword the task, or change the model.`,
+      );
+    case 'unreachable':
+      return new ModelFailure('provider', `${model} cannot be reached${said}. ${RESUME}`);
     case 'overflow':
       return new ModelFailure(
         'no-model',

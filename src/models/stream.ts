@@ -1,11 +1,12 @@
 import { abortable } from '../contract/abortable';
 import { messageOf } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
-import { troubleOf, type Trouble } from './failures';
-import type { Model, ModelRequest, ToolCall } from './model';
+import { ModelError, type Trouble } from './failures';
+import { callsOf, textOf, type Answer, type Model, type ModelRequest, type ToolCall } from './model';
 import type { Pass, Timing } from './traffic';
 
 export interface Streamed {
+  answer?: Answer;
   text: string;
   /** None of them may run when there is trouble. */
   calls: ToolCall[];
@@ -50,13 +51,20 @@ export async function readStream(
       if (part.kind === 'text') {
         streamed.text += part.text;
         onText?.(part.text);
-      } else {
-        streamed.calls.push({ callId: part.callId, name: part.name, input: part.input });
+      } else if (part.kind === 'answer') {
+        Object.assign(streamed, {
+          answer: part.answer,
+          text: textOf(part.answer),
+          calls: callsOf(part.answer),
+        });
+        if (part.answer.stop !== 'end')
+          throw new ModelError(part.answer.stop === 'length' ? 'too-long' : 'filtered', '');
       }
       if (streamed.text.length > LIMITS.answerCharacters || streamed.calls.length > LIMITS.callsPerRound) {
-        throw new Error('Response too long.');
+        throw new ModelError('too-long', 'the answer was too long');
       }
     }
+    if (!streamed.answer) throw new ModelError('provider', 'the answer broke off before its end');
     if (!streamed.text.trim() && streamed.calls.length === 0)
       streamed.trouble ??= { kind: 'empty', detail: '' };
   };
@@ -67,7 +75,10 @@ export async function readStream(
     await abortable(read(), cancellation.signal);
   } catch (error) {
     // A cancelled request throws a plain Error, so only the signal tells it from a failure.
-    streamed.trouble ??= { kind: signal.aborted ? 'aborted' : troubleOf(error), detail: messageOf(error) };
+    streamed.trouble ??= {
+      kind: signal.aborted ? 'aborted' : error instanceof ModelError ? error.kind : 'provider',
+      detail: messageOf(error),
+    };
     cancel();
   }
   clearTimeout(silence);

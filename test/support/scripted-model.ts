@@ -1,10 +1,15 @@
+import { ModelError, type Trouble } from '../../src/models/failures';
 import {
+  callsOf,
+  streamOf,
+  withRulesInline,
+  type StreamEvent,
   MAX_TOOLS,
   REMINDER_PREFIX,
   textsOf,
   type Model,
   type ModelInfo,
-  type ModelPart,
+  type Block,
   type ModelRequest,
   type Models,
 } from '../../src/models/model';
@@ -27,21 +32,21 @@ export interface Turn {
 }
 
 /** An Error among the parts is thrown at that point of the stream. */
-export type Step = ModelPart | Error;
-export type Answer = Step | Step[] | AsyncIterable<ModelPart>;
+export type Step = Block | Error;
+export type Answer = Step | Step[] | AsyncIterable<Block>;
 export type Script = (turn: Turn) => Answer | Promise<Answer>;
 
-export const say = (text: string): ModelPart => ({ kind: 'text', text });
+export const say = (text: string): Block => ({ kind: 'text', text });
 
 /** The model gives the call a fresh id each time that it is sent. */
-export const call = (name: string, input: unknown = {}): ModelPart => ({
+export const call = (name: string, input: unknown = {}): Block => ({
   kind: 'tool-call',
   callId: '',
   name,
   input,
 });
 
-export const report = (summary: string, extra: object = {}): ModelPart =>
+export const report = (summary: string, extra: object = {}): Block =>
   call('report', { status: 'success', summary, ...extra });
 
 /** One answer a round, starting over at each follow-up. The last one repeats. */
@@ -61,20 +66,22 @@ export function inOrder(...answers: (Answer | Script)[]): Script {
 /** A stream that never yields and ignores cancellation. */
 export const hang = (): Promise<never> => new Promise(() => {});
 
-const failure = (message: string, fields: object = {}) => Object.assign(new Error(message), fields);
+const failure = (kind: Trouble, message: string, fields: object = {}) =>
+  Object.assign(new ModelError(kind, message), { name: 'Error' }, fields);
 
-/** Errors in the shapes that the editor and its providers give them. */
+/** Typed for the engine, and with the name, code and words that the editor and its providers give them. */
 export const failures = {
-  refused: () => failure('The language model cannot be used by this extension.', { code: 'NoPermissions' }),
-  notFound: () => failure('The language model is unknown.', { code: 'NotFound' }),
-  unsupported: () => failure('Request Failed: 400 {"error":{"code":"model_not_supported"}}'),
-  rateLimited: () => failure('Too many requests.', { name: 'ChatRateLimited' }),
-  blocked: () => failure('The extension has been temporarily blocked.', { code: 'Blocked' }),
-  quota: () => failure('The monthly allowance is used up.', { name: 'ChatQuotaExceeded' }),
-  malformed: () => failure('Invalid JSON for tool call'),
-  tooLong: () => failure('Response too long.'),
-  cancelled: () => failure('Canceled'),
-  provider: (message = 'Server error: 500') => failure(message),
+  refused: () =>
+    failure('refused', 'The language model cannot be used by this extension.', { code: 'NoPermissions' }),
+  notFound: () => failure('stale', 'The language model is unknown.', { code: 'NotFound' }),
+  unsupported: () => failure('stale', 'Request Failed: 400 {"error":{"code":"model_not_supported"}}'),
+  rateLimited: () => failure('rate-limit', 'Too many requests.', { name: 'ChatRateLimited' }),
+  blocked: () => failure('lockout', 'The extension has been temporarily blocked.', { code: 'Blocked' }),
+  quota: () => failure('quota', 'The monthly allowance is used up.', { name: 'ChatQuotaExceeded' }),
+  malformed: () => failure('malformed', 'Invalid JSON for tool call'),
+  tooLong: () => failure('too-long', 'Response too long.'),
+  cancelled: () => failure('provider', 'Canceled'),
+  provider: (message = 'Server error: 500') => failure('provider', message),
 };
 
 export interface ScriptedOptions extends Partial<ModelInfo> {
@@ -93,6 +100,8 @@ export class ScriptedModel implements Model {
   readonly vendor: string;
   readonly family: string;
   readonly maxInputTokens: number;
+  readonly price: ModelInfo['price'];
+  readonly billedByRequest?: number;
   readonly requests: ModelRequest[] = [];
   readonly turns: Turn[] = [];
   /** Each rule that a request broke. */
@@ -111,6 +120,8 @@ export class ScriptedModel implements Model {
     this.vendor = options.vendor ?? 'scripted';
     this.family = options.family ?? this.id;
     this.maxInputTokens = options.maxInputTokens ?? 128_000;
+    this.price = options.price;
+    this.billedByRequest = options.billedByRequest;
   }
 
   async countTokens(text: string): Promise<number> {
@@ -118,7 +129,15 @@ export class ScriptedModel implements Model {
     return (this.options.countTokens ?? trueTokens)(text);
   }
 
-  async *send(request: ModelRequest, signal: AbortSignal, onAccepted?: () => void): AsyncIterable<ModelPart> {
+  send(request: ModelRequest, signal: AbortSignal, onAccepted?: () => void): AsyncIterable<StreamEvent> {
+    return streamOf(this.play(request, signal, onAccepted));
+  }
+
+  private async *play(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onAccepted?: () => void,
+  ): AsyncIterable<Block> {
     const turn = turnOf({ ...request, messages: [...request.messages] }, signal);
     this.requests.push(turn.request);
     this.turns.push(turn);
@@ -145,7 +164,7 @@ export class ScriptedModel implements Model {
 export const modelsOf = (...models: Model[]): Models => ({ list: async () => models });
 
 export function turnOf(request: ModelRequest, signal: AbortSignal): Turn {
-  const { messages } = request;
+  const messages = withRulesInline(request);
   const textAt = (index: number) => textsOf(messages[index] ?? { role: 'user', text: '' }).join('');
   const latest = messages.findLastIndex((m) => m.role === 'user' && !m.text.startsWith(REMINDER_PREFIX));
   const lastTurn = messages.findLastIndex((m) => m.role === 'assistant');
@@ -156,7 +175,7 @@ export function turnOf(request: ModelRequest, signal: AbortSignal): Turn {
     latestPrompt: textAt(latest),
     round: messages.slice(latest).filter((m) => m.role === 'assistant').length,
     lastResults: results?.role === 'results' ? textsOf(results) : [],
-    reminder: last > latest && messages[last]?.role === 'user' ? textAt(last) : undefined,
+    reminder: last > latest && ['user', 'reminder'].includes(messages[last]!.role) ? textAt(last) : undefined,
     tools: request.tools.map((tool) => tool.name),
     request,
     signal,
@@ -164,7 +183,8 @@ export function turnOf(request: ModelRequest, signal: AbortSignal): Turn {
 }
 
 export function brokenRule(request: ModelRequest, maxInputTokens: number): string | undefined {
-  const { messages, tools } = request;
+  const { tools } = request;
+  const messages = withRulesInline(request);
   const names = tools.map((tool) => tool.name);
   if (messages[0]?.role !== 'user') return 'the first message must be a user message';
   if (messages.at(-1)?.role === 'assistant') return 'the last message must not be an assistant message';
@@ -177,7 +197,7 @@ export function brokenRule(request: ModelRequest, maxInputTokens: number): strin
   for (const [index, message] of messages.entries()) {
     if (!textsOf(message).some(Boolean)) return 'a message is empty';
     const before = messages[index - 1];
-    const asked = before?.role === 'assistant' ? before.calls.map((each) => each.callId) : [];
+    const asked = before?.role === 'assistant' ? callsOf(before).map((each) => each.callId) : [];
     const answered = message.role === 'results' ? message.results.map((each) => each.callId) : [];
     if (asked.join() !== answered.join()) return 'each call needs its result in the next message';
     for (const id of asked) {

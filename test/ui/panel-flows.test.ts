@@ -1,6 +1,6 @@
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import type { ModelPart } from '../../src/models/model';
+import type { Block } from '../../src/models/model';
 import { write } from '../support/engine';
 import { call, failures, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
 import { openEditor } from './harness';
@@ -143,7 +143,7 @@ test("a child's text stays text, and streaming takes neither focus, selection no
   const hostile =
     '<img src=x onerror="document.title=1"> ![pic](https://example.invalid/a.png) [run](command:workbench.action.quit) **bold**';
   let more = (_text: string) => {};
-  editor.model.script = async function* (): AsyncIterable<ModelPart> {
+  editor.model.script = async function* (): AsyncIterable<Block> {
     yield say(`${hostile}\n\n${'A line.\n\n'.repeat(60)}`);
     for (;;) yield say(await new Promise((resolve) => (more = resolve)));
   };

@@ -114,7 +114,7 @@ describe('a provider', () => {
     const [first, second] = w.model.requests;
     expect(Object.values(first!.modelOptions!)).toContain('high');
     expect(second!.messages[0]).toEqual(first!.messages[0]);
-    expect(second!.messages[1]).toMatchObject({ text: 'One two.' });
+    expect(second!.messages[1]).toHaveProperty('blocks.0.text', 'One two.');
     expect(w.model.turns[1]!.lastResults[1]).toContain('read_file');
   });
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Model } from '../../../src/models/model';
+import { streamOf, type Block, type Model, type ModelRequest } from '../../../src/models/model';
 import { ModelProvider } from './provider';
 import { nextTurn } from './script';
 
@@ -9,6 +9,15 @@ const WORD_MS = 40;
 
 let calls = 0;
 
+async function* play(request: ModelRequest, signal: AbortSignal): AsyncIterable<Block> {
+  const turn = nextTurn(request);
+  for (const text of turn.says.split(/(?<= )/)) {
+    await sleep(WORD_MS, undefined, { signal });
+    yield { kind: 'text', text };
+  }
+  for (const [name, input] of turn.calls) yield { kind: 'tool-call', callId: `demo-${++calls}`, name, input };
+}
+
 const model: Model = {
   id: 'scripted-demo',
   name: 'Demo (scripted)',
@@ -16,15 +25,7 @@ const model: Model = {
   family: 'scripted',
   maxInputTokens: 128_000,
   countTokens: async (text) => Math.ceil(text.length / 4),
-  async *send(request, signal) {
-    const turn = nextTurn(request);
-    for (const text of turn.says.split(/(?<= )/)) {
-      await sleep(WORD_MS, undefined, { signal });
-      yield { kind: 'text', text };
-    }
-    for (const [name, input] of turn.calls)
-      yield { kind: 'tool-call', callId: `demo-${++calls}`, name, input };
-  },
+  send: (request, signal) => streamOf(play(request, signal)),
 };
 
 export function activate(context: vscode.ExtensionContext): void {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Model, ModelMessage } from '../../../src/models/model';
+import { callsOf, type Block, type Model, type ModelMessage } from '../../../src/models/model';
 
 type Reply = vscode.Progress<vscode.LanguageModelResponsePart>;
 
@@ -45,12 +45,11 @@ export class ModelProvider implements vscode.LanguageModelChatProvider {
       modelOptions: options.modelOptions,
     };
     try {
-      for await (const part of this.model(id).send(request, stop.signal)) {
-        reply.report(
-          part.kind === 'text'
-            ? new vscode.LanguageModelTextPart(part.text)
-            : new vscode.LanguageModelToolCallPart(part.callId, part.name, part.input as object),
-        );
+      for await (const event of this.model(id).send(request, stop.signal)) {
+        if (event.kind === 'text') reply.report(new vscode.LanguageModelTextPart(event.text));
+        for (const { callId, name, input } of event.kind === 'answer' ? callsOf(event.answer) : []) {
+          reply.report(new vscode.LanguageModelToolCallPart(callId, name, input as object));
+        }
       }
     } finally {
       cancellation.dispose();
@@ -75,8 +74,8 @@ function toModelMessage({ role, content }: vscode.LanguageModelChatRequestMessag
   if (role === vscode.LanguageModelChatMessageRole.Assistant) {
     const calls = content
       .filter((part) => part instanceof vscode.LanguageModelToolCallPart)
-      .map(({ callId, name, input }) => ({ callId, name, input }));
-    return { role: 'assistant', text: textIn(content), calls };
+      .map(({ callId, name, input }): Block => ({ kind: 'tool-call', callId, name, input }));
+    return { role: 'assistant', blocks: [{ kind: 'text', text: textIn(content) }, ...calls] };
   }
   const results = content
     .filter((part) => part instanceof vscode.LanguageModelToolResultPart)

@@ -40,7 +40,8 @@ function historyOf({ history }: vscode.ChatContext): ModelMessage[] {
     const text = turn.response
       .map((part) => (part instanceof vscode.ChatResponseMarkdownPart ? part.value.value : ''))
       .join('');
-    return text.trim() ? [{ role: 'assistant', text: cutMiddle(text, TURN_CHARACTERS), calls: [] }] : [];
+    if (!text.trim()) return [];
+    return [{ role: 'assistant', blocks: [{ kind: 'text', text: cutMiddle(text, TURN_CHARACTERS) }] }];
   });
 }
 

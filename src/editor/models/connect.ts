@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { DeputyError, messageOf } from '../../contract/errors';
-import { troubleOf } from '../../models/failures';
 import { saveUserSetting } from '../settings';
 import { command, plain } from '../ui';
 import { baseUrlOf, DEFAULT_CONTEXT_TOKENS, modelIdOf, SMALLEST_CONTEXT_TOKENS } from './connection';
 import type { Connection } from './connection';
 import { Connections } from './connections';
 import { Endpoint } from './endpoint';
+import { troubleOf } from './errors';
 import { OWN_VENDOR } from './own-requests';
 import { providerOf } from './provider';
 

@@ -1,7 +1,11 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../../contract/errors';
 import { ownTurn } from '../../contract/stagger';
-import type { Model, ModelPart, ModelRequest, Models } from '../../models/model';
+import { ModelError } from '../../models/failures';
+import { streamOf, withRulesInline } from '../../models/model';
+import type { Block, Model, ModelRequest, Models } from '../../models/model';
 import { tokenOf } from './cancellation';
+import { troubleOf } from './errors';
 import { fromEditorPart, toEditorMessage } from './messages';
 import { markRequest, OWN_VENDOR } from './own-requests';
 
@@ -61,16 +65,18 @@ function adapt(chat: vscode.LanguageModelChat): Model {
     family,
     maxInputTokens: chat.maxInputTokens || ASSUMED_INPUT_TOKENS,
     countTokens: async (text) => chat.countTokens(text),
-    send: (request, signal, onAccepted) => send(chat, request, signal, onAccepted),
+    send: (request, signal, onAccepted) => streamOf(send(chat, request, signal, onAccepted)),
   };
 }
 
 async function* send(
   chat: vscode.LanguageModelChat,
-  { messages, tools, toolRequired, modelOptions }: ModelRequest,
+  request: ModelRequest,
   signal: AbortSignal,
   onAccepted?: () => void,
-): AsyncIterable<ModelPart> {
+): AsyncIterable<Block> {
+  const { tools, toolRequired, modelOptions } = request;
+  const messages = withRulesInline(request);
   await ownTurn();
   const { Auto, Required } = vscode.LanguageModelChatToolMode;
   const own = chat.vendor === OWN_VENDOR ? markRequest(modelOptions, signal) : undefined;
@@ -88,6 +94,8 @@ async function* send(
       const part = fromEditorPart(each);
       if (part) yield part;
     }
+  } catch (error) {
+    throw new ModelError(troubleOf(error), messageOf(error));
   } finally {
     cancellation.dispose();
     own?.forget();

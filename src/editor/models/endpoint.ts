@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { OpenAI } from 'openai';
 import { codeOf, messageOf } from '../../contract/errors';
-import type { ModelMessage, ModelPart, ModelRequest } from '../../models/model';
+import { callsOf, textOf, type Block, type ModelMessage, type ModelRequest } from '../../models/model';
 
 const LIST_TIMEOUT_MS = 10_000;
 
@@ -41,7 +41,7 @@ export class Endpoint {
     }
   }
 
-  async *send(model: string, request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelPart> {
+  async *send(model: string, request: ModelRequest, signal: AbortSignal): AsyncIterable<Block> {
     const calls: CallInPieces[] = [];
     let finish: string | null | undefined;
     try {
@@ -120,16 +120,16 @@ function bodyOf(model: string, request: ModelRequest): OpenAI.ChatCompletionCrea
 }
 
 function wireMessagesOf(message: ModelMessage): OpenAI.ChatCompletionMessageParam[] {
-  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if ('text' in message) return [{ role: 'user', content: message.text }];
   if (message.role === 'results') {
     return message.results.map(({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }));
   }
-  const calls = message.calls.map(({ callId, name, input }) => ({
+  const calls = callsOf(message).map(({ callId, name, input }) => ({
     id: callId,
     type: 'function' as const,
     function: { name, arguments: JSON.stringify(input) },
   }));
-  return [{ role: 'assistant', content: message.text, ...(calls.length > 0 && { tool_calls: calls }) }];
+  return [{ role: 'assistant', content: textOf(message), ...(calls.length > 0 && { tool_calls: calls }) }];
 }
 
 function addPiece(calls: CallInPieces[], piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall): void {
@@ -144,7 +144,7 @@ function addPiece(calls: CallInPieces[], piece: OpenAI.ChatCompletionChunk.Choic
   calls.push({ index: piece.index, id: piece.id ?? '', name, json: json ?? '' });
 }
 
-function finishCall({ id, name, json }: CallInPieces): ModelPart {
+function finishCall({ id, name, json }: CallInPieces): Block {
   try {
     return { kind: 'tool-call', callId: id || `call_${randomUUID()}`, name, input: JSON.parse(json || '{}') };
   } catch {

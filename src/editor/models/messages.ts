@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { ModelMessage, ModelPart } from '../../models/model';
+import type { Block, ModelMessage } from '../../models/model';
 
 export function toEditorMessage(message: ModelMessage): vscode.LanguageModelChatMessage {
-  if (message.role === 'user') return vscode.LanguageModelChatMessage.User(message.text);
+  if ('text' in message) return vscode.LanguageModelChatMessage.User(message.text);
   if (message.role === 'results') {
     return vscode.LanguageModelChatMessage.User(
       message.results.map(
@@ -11,8 +11,9 @@ export function toEditorMessage(message: ModelMessage): vscode.LanguageModelChat
       ),
     );
   }
-  const parts: ModelPart[] = message.calls.map((call) => ({ kind: 'tool-call', ...call }));
-  if (message.text.trim()) parts.unshift({ kind: 'text', text: message.text });
+  const parts: Block[] = message.blocks.filter((block) => block.kind === 'tool-call');
+  const text = message.blocks.map((block) => (block.kind === 'text' ? block.text : '')).join('');
+  if (text.trim()) parts.unshift({ kind: 'text', text });
   return vscode.LanguageModelChatMessage.Assistant(parts.map(toEditorPart));
 }
 
@@ -20,10 +21,7 @@ export function toEditorMessage(message: ModelMessage): vscode.LanguageModelChat
 export function fromEditorMessage({ role, content }: vscode.LanguageModelChatRequestMessage): ModelMessage[] {
   const text = textIn(content);
   if (role === vscode.LanguageModelChatMessageRole.Assistant) {
-    const calls = content
-      .filter((part) => part instanceof vscode.LanguageModelToolCallPart)
-      .map(({ callId, name, input }) => ({ callId, name, input }));
-    return [{ role: 'assistant', text, calls }];
+    return [{ role: 'assistant', blocks: content.flatMap((part) => fromEditorPart(part) ?? []) }];
   }
   const results = content
     .filter((part) => part instanceof vscode.LanguageModelToolResultPart)
@@ -32,16 +30,14 @@ export function fromEditorMessage({ role, content }: vscode.LanguageModelChatReq
   return text ? [...messages, { role: 'user', text }] : messages;
 }
 
-export function toEditorPart(
-  part: ModelPart,
-): vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart {
-  return part.kind === 'text'
+export function toEditorPart(part: Block): vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart {
+  return part.kind !== 'tool-call'
     ? new vscode.LanguageModelTextPart(part.text)
     : new vscode.LanguageModelToolCallPart(part.callId, part.name, Object(part.input));
 }
 
 /** Undefined for thinking, data and whatever else a stream may carry. Class names are minified. */
-export function fromEditorPart(part: unknown): ModelPart | undefined {
+export function fromEditorPart(part: unknown): Block | undefined {
   if (part instanceof vscode.LanguageModelTextPart) return { kind: 'text', text: part.value };
   if (!(part instanceof vscode.LanguageModelToolCallPart)) return undefined;
   return { kind: 'tool-call', callId: part.callId, name: part.name, input: part.input };

@@ -1,10 +1,11 @@
 import { failureFor } from '../../models/failures';
 import {
+  callsOf,
   reminder,
   textsOf,
   type Model,
   type ModelMessage,
-  type ToolCall,
+  type Block,
   type ToolSpec,
 } from '../../models/model';
 import { TokenCounter } from '../../models/tokens';
@@ -38,13 +39,14 @@ export class Conversation {
   add(...messages: ModelMessage[]): void {
     this.messages.push(...messages);
     for (const message of messages) {
-      if (message.role === 'assistant') for (const { callId } of message.calls) this.callIds.add(callId);
+      if (message.role === 'assistant') for (const { callId } of callsOf(message)) this.callIds.add(callId);
     }
   }
 
   /** Some providers number their calls from zero in every answer, or not at all. */
-  withUniqueIds(calls: ToolCall[]): ToolCall[] {
-    return calls.map((call) => {
+  withUniqueIds(blocks: Block[]): Block[] {
+    return blocks.map((call) => {
+      if (call.kind !== 'tool-call') return call;
       let { callId } = call;
       for (let n = this.callIds.size; !callId || this.callIds.has(callId); n++) callId = `call_${n}`;
       this.callIds.add(callId);

@@ -1,6 +1,6 @@
 import type { Usage } from '../../contract/transcript';
 import { askWithRetries } from '../../models/ask-with-retries';
-import { textsOf, type ModelMessage, type ToolCall, type ToolSpec } from '../../models/model';
+import { callsOf, textsOf, type ModelMessage, type ToolCall, type ToolSpec } from '../../models/model';
 import { estimateTokens } from '../../models/tokens';
 import type { Assignment, ChildHost } from '../worker';
 import type { Conversation } from './conversation';
@@ -44,17 +44,20 @@ export class Exchange {
       onText: (text) => host.onEvent({ kind: 'delta', text }),
       onWait: (on) => host.onEvent({ kind: 'waiting', on }),
       onRetry: (text) => host.onEvent({ kind: 'entry', entry: { kind: 'notice', text } }),
-      onAttempt: ({ text, calls }, request) => {
+      onAttempt: ({ text, answer }, request) => {
         usage.requests++;
         usage.tokens += conversation.tokens.total([...request.tools, ...request.messages]);
-        usage.tokens += estimateTokens(textsOf({ role: 'assistant', text, calls }).join(''));
+        usage.tokens += estimateTokens(
+          textsOf({ role: 'assistant', blocks: answer?.blocks ?? [{ kind: 'text', text }] }).join(''),
+        );
         if (text.trim()) host.onEvent({ kind: 'entry', entry: { kind: 'text', text } });
         host.onEvent({ kind: 'usage', usage: { ...usage } });
       },
     });
 
-    const answer = { text: streamed.text, calls: conversation.withUniqueIds(streamed.calls) };
-    conversation.add({ role: 'assistant', ...answer });
+    const message = { ...streamed.message, blocks: conversation.withUniqueIds(streamed.message.blocks) };
+    const answer = { text: streamed.text, calls: callsOf(message) };
+    conversation.add(message);
     for (const { callId, name, input } of answer.calls) {
       host.onEvent({ kind: 'entry', entry: { kind: 'tool-call', callId, tool: name, input } });
     }

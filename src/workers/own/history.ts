@@ -1,5 +1,5 @@
 import type { TranscriptEntry } from '../../contract/transcript';
-import type { ModelMessage, ToolCall } from '../../models/model';
+import type { Block, ModelMessage, ToolCall } from '../../models/model';
 
 const CUT_OFF = 'The task stopped before this call finished. Check what it did before relying on it.';
 
@@ -12,7 +12,9 @@ export function messagesOf(history: TranscriptEntry[]): ModelMessage[] {
 
   const endTurn = (): void => {
     const text = texts.join('\n\n');
-    if (text.trim() || calls.length > 0) messages.push({ role: 'assistant', text, calls });
+    const blocks = calls.map((call): Block => ({ kind: 'tool-call', ...call }));
+    if (text.trim()) blocks.unshift({ kind: 'text', text });
+    if (blocks.length > 0) messages.push({ role: 'assistant', blocks });
     const results = calls.map(({ callId }) => ({ callId, text: answers.get(callId) || CUT_OFF }));
     if (results.length > 0) messages.push({ role: 'results', results });
     texts = [];

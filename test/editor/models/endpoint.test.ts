@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { baseUrlOf, connectionOf, modelIdOf } from '../../../src/editor/models/connection';
 import { Endpoint } from '../../../src/editor/models/endpoint';
-import { troubleOf } from '../../../src/models/failures';
-import type { ModelPart, ModelRequest } from '../../../src/models/model';
+import { troubleOf } from '../../../src/editor/models/errors';
+import type { Block, ModelRequest } from '../../../src/models/model';
 import {
   callDeltas,
   chunk,
@@ -20,7 +20,7 @@ async function connect(reply: Reply, keys: { server?: string; client?: string } 
   onTestFinished(() => server.close());
   const endpoint = new Endpoint(server.baseUrl, keys.client);
   const send = async (request = hello) => {
-    const parts: ModelPart[] = [];
+    const parts: Block[] = [];
     for await (const part of endpoint.send('local', request, new AbortController().signal)) parts.push(part);
     return parts;
   };
@@ -54,7 +54,7 @@ describe('an OpenAI-compatible endpoint', () => {
     await send({
       messages: [
         ...hello.messages,
-        { role: 'assistant', text: '', calls: [{ callId: 'a', name: 'look', input: { at: 1 } }] },
+        { role: 'assistant', blocks: [{ kind: 'tool-call', callId: 'a', name: 'look', input: { at: 1 } }] },
         { role: 'results', results: [{ callId: 'a', text: 'Seen' }] },
       ],
       tools: [{ name: 'look', description: 'Looks.', inputSchema: { type: 'object' } }],
