@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import AsyncLock from 'async-lock';
 import PQueue from 'p-queue';
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
@@ -23,7 +24,7 @@ const AT_ONCE = Math.max(2, Math.min(4, Math.floor(availableParallelism() / 2)))
 export class WorktreePool {
   private readonly folder: Promise<string>;
   private readonly leases: Promise<Leases>;
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new AsyncLock();
   private readonly scrubs = new Set<Promise<unknown>>();
   private readonly checkouts = new PQueue({ concurrency: AT_ONCE });
   private readonly scrubbing = new PQueue({ concurrency: AT_ONCE });
@@ -39,12 +40,12 @@ export class WorktreePool {
 
   /** The owner's own worktree, untouched, if it has one. Otherwise a clean one at the commit. */
   acquire(owner: string, commit: CommitId, signal?: AbortSignal): Promise<Worktree> {
-    return this.inTurn(owner, async () => {
+    return this.turns.acquire(owner, async () => {
       const own = await this.find(owner);
       if (own) return own;
       requireOutside(this.repository, await this.folder);
       try {
-        // Whatever it still holds was half made when a window died, or has been deleted by hand.
+        // Any lease left is for a worktree that a crash left half made, or that was deleted by hand.
         for (const lease of await this.leasesOf(owner)) await this.doom(lease);
         return await this.checkouts.add(
           async () => (await this.reuse(owner, commit, signal)) ?? this.create(owner, commit, signal),
@@ -72,7 +73,7 @@ export class WorktreePool {
 
   /** Gives up whatever is in the owner's worktree. Cleaning and deleting go on in the background. */
   release(owner: string): Promise<void> {
-    return this.inTurn(owner, async () => {
+    return this.turns.acquire(owner, async () => {
       for (const lease of await this.leasesOf(owner)) {
         if (lease.state !== 'held') await this.doom(lease);
         else this.scrubLater(await (await this.leases).change(lease, 'scrubbing'));
@@ -94,9 +95,8 @@ export class WorktreePool {
     return bytes;
   }
 
-  /** Resolves when no work is under way, in the background either. */
+  /** Resolves when the cleaning and deleting in the background are done. */
   async idle(): Promise<void> {
-    await Promise.all(this.turns.values());
     await Promise.all(this.scrubs);
     await this.sweeping.onIdle();
   }
@@ -110,7 +110,7 @@ export class WorktreePool {
       if (!idle && scrubs.length === 0) return undefined;
       const lease = idle ? await leases.change(idle, 'preparing', owner) : void (await Promise.race(scrubs));
       if (!lease) continue;
-      // If the fault is not this worktree's own, a new one fails too and says why.
+      // On failure the caller makes a new worktree, which reports the cause if it lasts.
       return this.prepare(lease, (worktree) => worktree.moveTo(commit, signal)).catch(() => undefined);
     }
   }
@@ -145,7 +145,7 @@ export class WorktreePool {
         this.sweepLater();
       })
       .catch(() => this.doom(lease))
-      // A later sweep takes it for abandoned.
+      // If even that fails, a later sweep finds the old lease and deletes the worktree.
       .catch(() => undefined)
       .finally(() => this.scrubs.delete(scrub));
     this.scrubs.add(scrub);
@@ -190,14 +190,5 @@ export class WorktreePool {
 
   private async worktreeOf({ slot }: Lease): Promise<Worktree> {
     return new Worktree(this.repository, join(await this.folder, slot));
-  }
-
-  private inTurn<Value>(owner: string, work: () => Promise<Value>): Promise<Value> {
-    const outcome = Promise.resolve(this.turns.get(owner)).then(work);
-    const turn = Promise.allSettled([outcome]).then(() => {
-      if (this.turns.get(owner) === turn) this.turns.delete(owner);
-    });
-    this.turns.set(owner, turn);
-    return outcome;
   }
 }

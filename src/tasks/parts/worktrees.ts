@@ -1,3 +1,5 @@
+import AsyncLock from 'async-lock';
+import PQueue from 'p-queue';
 import { DeputyError, messageOf } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
 import { changesBetween } from '../../git/core/changes';
@@ -18,7 +20,8 @@ type PoolKind = 'child' | 'verify';
 /** Lends worktrees to tasks, reads results out of them, and takes them back. */
 export class Worktrees {
   private readonly pools = new Map<string, WorktreePool>();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new AsyncLock();
+  private readonly underWay = new PQueue();
 
   constructor(
     private readonly repository: Repository,
@@ -109,11 +112,11 @@ export class Worktrees {
 
   /** Resolves when nothing is being read from the task's worktree or done to it. */
   async quiet(task: TaskRecord): Promise<void> {
-    await this.turns.get(task.lease.owner);
+    await this.inTurn(task, async () => {});
   }
 
   async idle(): Promise<void> {
-    await Promise.all(this.turns.values());
+    await this.underWay.onIdle();
     await Promise.all([...this.pools.values()].map((pool) => pool.idle()));
   }
 
@@ -162,11 +165,6 @@ export class Worktrees {
   }
 
   private inTurn<Value>({ lease: { owner } }: TaskRecord, work: () => Promise<Value>): Promise<Value> {
-    const result = (this.turns.get(owner) ?? Promise.resolve()).then(work);
-    const turn = result
-      .catch(() => undefined)
-      .finally(() => this.turns.get(owner) === turn && this.turns.delete(owner));
-    this.turns.set(owner, turn);
-    return result;
+    return this.underWay.add(() => this.turns.acquire(owner, work));
   }
 }
