@@ -7,7 +7,8 @@ export function foldName(text: string): string {
   }).join('');
 }
 
-// The names that a path cannot hold, and each way to begin one. Any other beginning is SAFE.
+// A shared name must not be '', '.', '..' or '.git'. The search tracks which of these prefixes it has spelled
+// so far; after any other prefix it is SAFE.
 const BEGINNINGS = ['', '.', '..', '.g', '.gi', '.git'];
 const FORBIDDEN = new Set(['', '.', '..', '.git'].map((name) => BEGINNINGS.indexOf(name)));
 const SAFE = BEGINNINGS.length;

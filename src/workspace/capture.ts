@@ -11,7 +11,7 @@ import { statIfPresent } from '../git/pool/worktree-disk';
 import type { Scope } from '../scope/scope';
 import { writtenPaths } from './worktree-files';
 
-/** Putting back a .gitignore, or taking away a nested repository, can bring more strays to light. */
+/** Restoring a .gitignore, or removing a nested repository, can uncover more strays. */
 const SWEEPS = 5;
 
 /** A task's result. Its commit is a child of the task's base, and changes nothing outside the scope. */
@@ -29,7 +29,7 @@ export interface CaptureSource {
   scope: Scope;
 }
 
-/** Without `scan`, only what the tools wrote is looked at, which costs nothing for each other file. */
+/** Without `scan`, it reads only the files that the tools wrote, which is fast in a large repository. */
 export async function captureWorktree(
   { repository, base, scope }: CaptureSource,
   worktree: Worktree,

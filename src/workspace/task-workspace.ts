@@ -43,7 +43,7 @@ export class TaskWorkspace {
     ({ repository: this.repository, scope: this.scope } = options);
   }
 
-  /** Begins the checkout in the background. Whoever needs it hears of a failure. */
+  /** Begins the checkout in the background. A failure is thrown to the next caller of `worktree`. */
   prepare(): void {
     this.worktree().catch(() => undefined);
   }

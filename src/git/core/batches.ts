@@ -2,7 +2,7 @@ const AT_ONCE = 32;
 
 /**
  * Maps a few items at a time, to bound open files and each turn of the event loop.
- * It throws only once nothing that it started is still running, so the caller can clean up.
+ * After a failure it waits for the rest of the batch before it throws, so the caller can clean up.
  */
 export async function mapInBatches<Item, Value>(
   items: readonly Item[],

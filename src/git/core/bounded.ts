@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
-import { DeputyError, codeOf } from '../../contract/errors';
+import { DeputyError } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
-import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
-import type { Repository } from './repository';
+import type { GitOptions, Repository } from './repository';
 
 const MOST_BYTES = 2 * 1024 * 1024;
 
@@ -12,28 +10,20 @@ export interface BoundedOutput {
   cut: boolean;
 }
 
-/** For a question that a model chose, whose answer may be endless. simple-git would gather all of it. */
-export function readBounded(
+/** Limits the time and the output of a command whose arguments a model chose. */
+export async function readBounded(
   repository: Repository,
   args: string[],
-  { signal, allowExit = [] }: { signal: AbortSignal; allowExit?: number[] },
+  options: GitOptions & { signal: AbortSignal },
 ): Promise<BoundedOutput> {
-  const options = {
-    cwd: repository.root,
-    env: internalEnvironment({}),
-    maxBuffer: MOST_BYTES,
-    timeout: LIMITS.searchSeconds * 1000,
-    windowsHide: true,
-    signal,
-  };
-  return new Promise((resolve, reject) => {
-    execFile('git', [...INTERNAL_FLAGS, ...args], options, (error, text, stderr) => {
-      const cut = codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
-      if (!error || cut || allowExit.includes(Number(error.code ?? NaN))) return resolve({ text, cut });
-      if (signal.aborted) return reject(signal.reason);
-      if (!error.killed) return reject(new GitFailure(args, Number(error.code), stderr));
-      const message = `It was stopped after ${LIMITS.searchSeconds} s. Ask about fewer files, or more simply.`;
-      reject(new DeputyError('limit-exceeded', message));
-    });
-  });
+  const timeout = AbortSignal.timeout(LIMITS.searchSeconds * 1000);
+  const signal = AbortSignal.any([options.signal, timeout]);
+  try {
+    const { bytes, cut } = await repository.gitBytes(args, { maxBytes: MOST_BYTES, ...options, signal });
+    return { text: bytes.toString(), cut };
+  } catch (error) {
+    if (!timeout.aborted) throw error;
+    const message = `It was stopped after ${LIMITS.searchSeconds} s. Ask about fewer files, or more simply.`;
+    throw new DeputyError('limit-exceeded', message);
+  }
 }

@@ -23,7 +23,7 @@ export interface EntryChange {
 
 type Revision = TreeId | CommitId;
 
-/** Plumbing, which the user's diff settings do not reach; but `.gitmodules` could hide a submodule from it. */
+/** `diff-tree` ignores the user's diff settings, except `ignore` in `.gitmodules`, which the last flag overrides. */
 const DIFF = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
 const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/y;
 /** Windows allows a command line 32,767 characters. */

@@ -10,11 +10,15 @@ export interface GitOptions {
   input?: string | Uint8Array;
   allowExit?: number[];
   signal?: AbortSignal;
+  /** Git is stopped once it has printed more. */
+  maxBytes?: number;
 }
 
 export interface GitOutput {
   bytes: Buffer;
   exitCode: number;
+  /** Git printed more than `maxBytes`. */
+  cut: boolean;
 }
 
 export class GitFailure extends Error {
@@ -33,7 +37,7 @@ export class GitFailure extends Error {
 /** Goes before the arguments of every internal call. */
 export const INTERNAL_FLAGS = [
   'core.hooksPath=/dev/null', // Git for Windows understands this name too.
-  'core.fsmonitor=false', // It is a hook by another name, or a daemon for each worktree.
+  'core.fsmonitor=false', // It would run the user's hook, or start a daemon for each worktree.
   'core.splitIndex=false', // A split copy of the index would write and expire the user's shared indexes.
   'core.ignoreStat=false', // It would mark each entry assume-unchanged.
   'core.safecrlf=false', // It would make one file with mixed line ends fail a whole snapshot.
@@ -45,7 +49,7 @@ export const INTERNAL_FLAGS = [
   'maintenance.auto=false',
 ].flatMap((setting) => ['-c', setting]);
 
-/** Those of git's variables that say how it is installed and who uses it, not which repository is meant. */
+/** Git's variables that describe its installation and its user. The others could point it at another repository. */
 const INHERITED =
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|SSH\w*|SSL_\w+|LFS_\w+|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/i;
 
@@ -76,12 +80,13 @@ export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
 
 /** Runs git with no hooks, no signing and Deputy's own identity. */
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
-  const { signal } = options;
+  const { signal, maxBytes = Infinity } = options;
   await ownTurn();
   signal?.throwIfAborted();
   const environment = internalEnvironment(options);
   let output: GitOutput | undefined;
   let stderr = '';
+  let printed = 0;
   let stopReading = (): void => {};
   const onAbort = (): void => stopReading();
 
@@ -96,7 +101,11 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
     input: () => Buffer.from(options.input ?? ''),
     // Only here is the exit code seen: simple-git takes a silent failure for a success.
     errors: (_error, result) => {
-      output = { bytes: Buffer.concat(result.stdOut.splice(0)), exitCode: result.exitCode };
+      output = {
+        bytes: Buffer.concat(result.stdOut.splice(0)),
+        exitCode: result.exitCode,
+        cut: printed > maxBytes,
+      };
       stderr = Buffer.concat(result.stdErr).toString();
       return undefined;
     },
@@ -105,6 +114,7 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
     out.once('end', () => out.emit('data', Buffer.alloc(0)));
     // A filter that git started may hold the pipes open after git is stopped.
     stopReading = () => [out, err].forEach((stream) => (stream as Readable).destroy());
+    out.on('data', (chunk: Buffer) => (printed += chunk.length) > maxBytes && stopReading());
   });
 
   signal?.addEventListener('abort', onAbort);
@@ -114,7 +124,8 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
     signal?.removeEventListener('abort', onAbort);
     signal?.throwIfAborted();
   }
-  if (output && (output.exitCode === 0 || options.allowExit?.includes(output.exitCode))) return output;
+  if (output && (output.cut || output.exitCode === 0 || options.allowExit?.includes(output.exitCode)))
+    return output;
   throw new GitFailure(args, output?.exitCode ?? null, stderr);
 }
 

@@ -1,9 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
-import type { Repository } from './repository';
 
 const KEPT_OUTPUT_CHARACTERS = 4_000;
-/** Time for git to remove its locks after being asked to stop, and for its last words to arrive. */
+/** Time for git to remove its locks after being asked to stop, and for its last output to arrive. */
 const GRACE_MILLISECONDS = 500;
 
 export interface DetachedOutcome {
@@ -12,18 +11,27 @@ export interface DetachedOutcome {
   timedOut: boolean;
 }
 
-/**
- * Runs git in a process group of its own, which simple-git cannot do. If the editor's group is killed, git
- * still finishes and removes its locks; on a timeout, its hooks and its signer end with it.
- */
+/** For the two things that simple-git cannot do: give git a process group of its own, and keep its input open. */
+export function spawnGit(
+  args: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): ChildProcessWithoutNullStreams {
+  // On Windows, detaching would open a console window.
+  const child = spawn('git', args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+  // Git may exit before it reads its input, and then its exit code says why.
+  child.stdin.on('error', () => {});
+  return child;
+}
+
+/** If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer. */
 export function runDetached(
   args: string[],
   options: { cwd: string; env: NodeJS.ProcessEnv; input?: string; timeoutSeconds?: number },
 ): Promise<DetachedOutcome> {
   return new Promise((resolve, reject) => {
     const { cwd, env, timeoutSeconds } = options;
-    // On Windows, detaching would open a console window.
-    const child = spawn('git', args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+    const child = spawnGit(args, cwd, env);
     let output = '';
     let stopped: Promise<void> | undefined;
     let timer =
@@ -37,8 +45,7 @@ export function runDetached(
         output = (output + text).slice(-KEPT_OUTPUT_CHARACTERS);
       });
     }
-    // Git may exit before it reads its input, and then its exit code says why.
-    child.stdin.on('error', () => {}).end(options.input);
+    child.stdin.end(options.input);
     child.on('error', reject);
     child.on('exit', () => {
       clearTimeout(timer);
@@ -53,7 +60,11 @@ export function runDetached(
 }
 
 /** An internal call that takes a lock which the user's own git needs too. */
-export async function runLocking(repository: Repository, args: string[], input?: string): Promise<void> {
+export async function runLocking(
+  repository: { root: string },
+  args: string[],
+  input?: string,
+): Promise<void> {
   const options = { cwd: repository.root, env: internalEnvironment({}), input };
   const { exitCode, output } = await runDetached([...INTERNAL_FLAGS, ...args], options);
   if (exitCode !== 0) throw new GitFailure(args, exitCode, output);

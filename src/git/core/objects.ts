@@ -1,5 +1,6 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
+import { spawnGit } from './detached';
 
 const IDLE_MILLISECONDS = 2_000;
 const NEWLINE = 0x0a;
@@ -55,11 +56,7 @@ class Batch {
 
   constructor(root: string) {
     const args = ['cat-file', '--batch-command'];
-    this.child = spawn('git', [...INTERNAL_FLAGS, ...args], {
-      cwd: root,
-      env: internalEnvironment({}),
-      windowsHide: true,
-    });
+    this.child = spawnGit([...INTERNAL_FLAGS, ...args], root, internalEnvironment({}));
     let stderr = '';
     this.child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
     this.child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));

@@ -6,7 +6,7 @@ import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { pathWithin } from '../core/paths';
 
-/** For `catch`: nothing at the path is an answer, and any other failure is not. */
+/** For `catch`: gives undefined if the path does not exist, and throws any other error again. */
 export function ifAbsent(error: unknown): undefined {
   if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
   throw error;

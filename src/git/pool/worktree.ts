@@ -17,7 +17,7 @@ import { WorktreeIndex } from './worktree-index';
 import { isAtOrBelow, ProvidedFiles } from './worktree-provided';
 import { Registration } from './worktree-registration';
 
-/** The worktree could not be made, or is gone. No other tool call can get round that. */
+/** The worktree could not be made, or is gone. This ends the task, since the child cannot mend it. */
 export class WorktreeFailure extends DeputyError {
   constructor(message: string) {
     super('storage', message);
@@ -142,7 +142,7 @@ export class Worktree {
     return this.registration.mendPointer();
   }
 
-  /** Removes the traces of an owner that `moveTo` is too quick to look for. */
+  /** The slow part of cleaning between owners, which `moveTo` leaves out. */
   async scrub(): Promise<void> {
     await this.requirePresent();
     await removeTree(this.leaseDir);
