@@ -14,6 +14,7 @@ import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { size } from '../contract/wording';
 import { joinFields, splitFields } from '../git/core/command';
+import { retryWhileHeld } from '../git/core/held-files';
 import type { RepoPath } from '../git/core/ids';
 import { canHoldPath, parentsOf, pathWithin, toFolderPath } from '../git/core/paths';
 import { requireReadable } from '../git/core/tree';
@@ -92,13 +93,13 @@ export class WorktreeFiles {
   async remove(path: RepoPath): Promise<void> {
     const real = await this.existing(path);
     await this.note(real);
-    await unlink(this.onDisk(real));
+    await retryWhileHeld(() => unlink(this.onDisk(real)));
   }
 
   private async place(file: string, path: RepoPath): Promise<void> {
     await this.note(path);
     await mkdir(dirname(this.onDisk(path)), { recursive: true });
-    await rename(file, this.onDisk(path));
+    await retryWhileHeld(() => rename(file, this.onDisk(path)));
   }
 
   private note(path: RepoPath): Promise<void> {

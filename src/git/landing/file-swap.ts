@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { mapInBatches } from '../core/batches';
+import { retryWhileHeld } from '../core/held-files';
 import type { RepoPath } from '../core/ids';
 import type { Repository } from '../core/repository';
 import { stagingName } from '../core/scratch';
@@ -50,18 +51,9 @@ export class FileSwap {
   }
 
   /** Gives false, and does nothing, if the file has been touched or something is in its way. */
-  async swap(file: LandingFile): Promise<boolean> {
-    const { root } = this.repository;
-    if ((await findObstacle(root, file, new Set())) || !(await this.isUntouched(file))) return false;
-    const target = join(root, file.path);
-    const staged = this.staged.get(file.path);
-    if (!staged) return unlink(target).then(() => true);
-    if (!file.before) {
-      await mkdir(dirname(target), { recursive: true });
-      if ((await lstatIfPresent(target))?.isDirectory()) await removeEmptyTree(target);
-    }
-    await rename(staged, target);
-    return true;
+  swap(file: LandingFile): Promise<boolean> {
+    // Each try looks again, since whoever held the file may have written to it.
+    return retryWhileHeld(() => this.swapOnce(file));
   }
 
   /** Staged files that were never renamed into place, by this process or an earlier one. */
@@ -76,6 +68,20 @@ export class FileSwap {
 
   async removeLeftovers(): Promise<void> {
     await mapInBatches(await this.leftovers(), (file) => rm(file, { force: true, maxRetries: 3 }));
+  }
+
+  private async swapOnce(file: LandingFile): Promise<boolean> {
+    const { root } = this.repository;
+    if ((await findObstacle(root, file, new Set())) || !(await this.isUntouched(file))) return false;
+    const target = join(root, file.path);
+    const staged = this.staged.get(file.path);
+    if (!staged) return unlink(target).then(() => true);
+    if (!file.before) {
+      await mkdir(dirname(target), { recursive: true });
+      if ((await lstatIfPresent(target))?.isDirectory()) await removeEmptyTree(target);
+    }
+    await rename(staged, target);
+    return true;
   }
 
   private async stagingPlaces(path: RepoPath): Promise<string[]> {
