@@ -21,6 +21,7 @@ export const LIMITS = {
   fileReadBytes: 10 * MB,
   fileWriteBytes: 10 * MB,
   untrackedFileBytes: 10 * MB,
+  setAsideFileBytes: 100 * MB,
   toolResultCharacters: 40_000,
   answerCharacters: 1 * MB,
   callsPerRound: 100,

@@ -58,8 +58,10 @@ export class TaskCommands {
       options.timeoutSeconds ?? LIMITS.commandSeconds,
       LIMITS.commandMaxSeconds,
     );
+    await workspace.beforeCommand();
     const result = await shell.run(command, { place, timeoutSeconds, unsandboxed, signal, onOutput });
-    const { setAside } = await workspace.afterCommand();
+    const { setAside, notes: aftermath } = await workspace.afterCommand();
+    notes.push(...aftermath);
     return { ...result, setAside, gitChanges: (await gitChanges?.()) ?? [], notes };
   }
 

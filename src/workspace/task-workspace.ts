@@ -1,21 +1,26 @@
 import { isAbsolute } from 'node:path';
 import { DeputyError } from '../contract/errors';
 import { Emitter } from '../contract/events';
+import { LIMITS } from '../contract/limits';
+import { size } from '../contract/wording';
 import { changesBetween } from '../git/core/changes';
-import type { CommitId, RepoPath } from '../git/core/ids';
+import type { CommitId, RepoPath, TreeId } from '../git/core/ids';
 import { pathWithin, toFolderPath, toRepoPath } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
 import type { WorktreePool } from '../git/pool/pool';
 import type { Worktree } from '../git/pool/worktree';
 import type { Scope } from '../scope/scope';
-import { captureWorktree, setStraysAside } from './capture';
+import { captureWorktree } from './capture';
 import type { Capture, CaptureSource } from './capture';
 import { CommitFiles } from './commit-files';
 import { readHistory } from './git-history';
 import type { HistoryQuestion } from './git-history';
-import { WorktreeFiles, requireInScope } from './worktree-files';
+import { setStraysAside } from './strays';
+import { WorktreeFiles, requireInScope, writtenPaths } from './worktree-files';
 
 export type { Capture } from './capture';
+
+const PATHS_NAMED = 20;
 
 export interface WorkspaceOptions extends CaptureSource {
   pool: WorktreePool;
@@ -38,6 +43,8 @@ export class TaskWorkspace {
   private open?: Worktree;
   private changedBy?: 'tools' | 'commands';
   private present?: Promise<CommitId>;
+  private leftByCommands: RepoPath[] = [];
+  private beforeLastCommand?: CommitId | TreeId;
 
   constructor(private readonly options: WorkspaceOptions) {
     ({ repository: this.repository, scope: this.scope } = options);
@@ -107,16 +114,39 @@ export class TaskWorkspace {
     await this.change((files) => files.remove(file));
   }
 
-  /** The paths are relative to the workspace folder. */
-  async afterCommand(): Promise<{ setAside: string[] }> {
+  /** Records the task's files, so that one which the command moves out of the scope can be put back. */
+  async beforeCommand(): Promise<void> {
+    const { base, start = base } = this.options;
+    const worktree = await this.worktree();
+    const paths = [...this.leftByCommands, ...(await writtenPaths(worktree))];
+    this.beforeLastCommand = paths.length > 0 ? await worktree.captureTree(paths) : start;
+  }
+
+  /** The paths are relative to the workspace folder. The notes are for the child. */
+  async afterCommand(): Promise<{ setAside: string[]; notes: string[] }> {
     const worktree = await this.worktree();
     await worktree.requirePresent();
     await worktree.mendPointer();
-    if (this.scope.patterns.length === 0) return { setAside: [] };
+    if (this.scope.patterns.length === 0) return { setAside: [], notes: [] };
     this.changedBy = 'commands';
     this.present = undefined;
-    const strays = await setStraysAside(this.source(), worktree);
-    return { setAside: strays.map((path) => toFolderPath(this.repository.prefix, path)) };
+    const { base, start = base } = this.options;
+    const before = this.beforeLastCommand ? [this.beforeLastCommand] : [start, base];
+    const { setAside, deleted, putBack, remaining } = await setStraysAside(this.source(), worktree, before);
+    this.leftByCommands = [...remaining, ...putBack];
+    this.beforeLastCommand = undefined;
+
+    const named = (paths: RepoPath[]): string[] => paths.map((path) => toFolderPath(this.scope.prefix, path));
+    const note = (text: string, paths: RepoPath[]): string[] =>
+      paths.length > 0 ? [`${text}: ${named(paths.slice(0, PATHS_NAMED)).join(', ')}.`] : [];
+    const tooLarge = `Files outside your scope and over ${size(LIMITS.setAsideFileBytes)} cannot be kept`;
+    return {
+      setAside: named(setAside),
+      notes: [
+        ...note('Files cannot be moved out of your scope, so these were put back', putBack),
+        ...note(`${tooLarge}, so these were deleted`, deleted),
+      ],
+    };
   }
 
   /** `full` also looks for edits that no tool or command made. It never makes a worktree. */

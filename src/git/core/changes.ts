@@ -1,5 +1,8 @@
+import { join } from 'node:path';
+import { joinFields, splitFields } from './command';
 import type { CommitId, RepoPath, TreeId } from './ids';
 import type { Repository } from './repository';
+import { withScratch } from './scratch';
 
 export interface FileChange {
   path: RepoPath;
@@ -14,6 +17,8 @@ export interface TreeEntry {
   id: string;
 }
 
+export type PathEntry = TreeEntry & { path: RepoPath };
+
 /** One path on which two trees differ. A side that lacks the path is absent. */
 export interface EntryChange {
   path: RepoPath;
@@ -25,6 +30,7 @@ type Revision = TreeId | CommitId;
 
 /** `diff-tree` ignores the user's diff settings, except `ignore` in `.gitmodules`, which the last flag overrides. */
 const DIFF = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
+export const SET_ENTRIES = ['update-index', '-z', '--index-info'];
 const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/y;
 /** Windows allows a command line 32,767 characters. */
 const PATH_CHARACTERS_A_CALL = 20_000;
@@ -90,6 +96,36 @@ export async function patchBetween(
     patch += (await repository.git([...DIFF, '--patch', from, to, '--', ...pathspecs])).stdout;
   }
   return patch;
+}
+
+/** Each file of `from` that git takes to have become a file of `to`, with its new path. */
+export async function renamesBetween(
+  repository: Repository,
+  from: Revision,
+  to: Revision,
+): Promise<Map<RepoPath, RepoPath>> {
+  const args = ['diff-tree', '-r', '-z', '--name-status', '-M40%', '--diff-filter=R', from, to, '--'];
+  const fields = splitFields((await repository.git(args)).stdout) as RepoPath[];
+  return new Map(fields.flatMap((path, at) => (at % 3 === 1 ? [[path, fields[at + 1] ?? path]] : [])));
+}
+
+/** A tree of just these entries. A partial clone fetches none of their objects. */
+export function treeOfEntries(repository: Repository, entries: PathEntry[]): Promise<TreeId> {
+  return withScratch(async (folder) => {
+    const indexFile = join(folder, 'index');
+    await repository.git(SET_ENTRIES, { indexFile, input: indexInfo(entries) });
+    return repository.gitId<TreeId>(['write-tree', '--missing-ok'], { indexFile });
+  });
+}
+
+/** Input for `SET_ENTRIES`. */
+export function indexInfo(entries: PathEntry[]): string {
+  return joinFields(entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+}
+
+/** One side of each change that has that side. */
+export function sideOf(changes: EntryChange[], side: 'from' | 'to'): PathEntry[] {
+  return changes.flatMap(({ path, [side]: entry }) => (entry ? [{ path, ...entry }] : []));
 }
 
 export function commitTree(

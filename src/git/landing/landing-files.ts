@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
-import type { EntryChange } from '../core/changes';
+import { sideOf, type EntryChange } from '../core/changes';
 import { GitFailure, joinFields, splitFields } from '../core/command';
 import type { RepoPath } from '../core/ids';
 import { markedPaths } from '../core/marks';
@@ -117,7 +117,7 @@ async function checkOutSide(
   changes: EntryChange[],
   side: 'from' | 'to',
 ): Promise<Map<RepoPath, CheckedOut>> {
-  const entries = changes.flatMap(({ path, [side]: entry }) => (entry ? [{ path, ...entry }] : []));
+  const entries = sideOf(changes, side);
   try {
     return await checkOut(repository, entries);
   } catch (error) {

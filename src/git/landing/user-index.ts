@@ -1,11 +1,8 @@
-import { entriesBetween } from '../core/changes';
-import { joinFields } from '../core/command';
+import { entriesBetween, indexInfo, SET_ENTRIES } from '../core/changes';
 import { runLocking } from '../core/detached';
 import type { TreeId } from '../core/ids';
 import type { Repository } from '../core/repository';
 import { withIndexCopy } from '../core/scratch';
-
-const SET_ENTRIES = ['update-index', '-z', '--index-info'];
 
 /** What the user has staged. It works on a copy, because `write-tree` writes the index. */
 export function stagedTree(repository: Repository): Promise<TreeId> {
@@ -33,5 +30,5 @@ export function withIndexOf<T>(
 async function entryChanges(repository: Repository, from: TreeId, to: TreeId): Promise<string> {
   const changes = await entriesBetween(repository, from, to);
   const removal = { mode: '0', id: '0'.repeat(from.length) };
-  return joinFields(changes.map(({ path, to: entry = removal }) => `${entry.mode} ${entry.id}\t${path}`));
+  return indexInfo(changes.map(({ path, to: entry = removal }) => ({ path, ...entry })));
 }

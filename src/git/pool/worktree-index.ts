@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { indexInfo, SET_ENTRIES, type PathEntry } from '../core/changes';
 import { splitFields } from '../core/command';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import type { GitOptions, Repository } from '../core/repository';
@@ -71,6 +72,15 @@ export class WorktreeIndex {
   async writeFiles(paths: RepoPath[]): Promise<void> {
     if (paths.length > 0)
       await this.git(['checkout-index', '-f', '-z', '--stdin'], { input: this.input(paths) });
+  }
+
+  /** Writes these versions of files, whatever the commit holds. */
+  writeEntries(entries: PathEntry[]): Promise<void> {
+    return this.withCopy(async (indexFile) => {
+      await this.git(SET_ENTRIES, { indexFile, input: indexInfo(entries) });
+      const input = this.input(entries.map(({ path }) => path));
+      await this.git(['checkout-index', '-f', '-z', '--stdin'], { indexFile, input });
+    });
   }
 
   /** The commit's tree, with `present` as they are on disk and without `absent`. */

@@ -2,6 +2,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { DeputyError } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
+import type { PathEntry } from '../core/changes';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
@@ -80,13 +81,16 @@ export class Worktree {
 
   /** Leaves exactly the commit's files and the provided ones. */
   async moveTo(commit: CommitId, signal?: AbortSignal): Promise<void> {
-    await this.requirePresent();
-    await this.registration.reset(commit);
-    await this.index.checkOut(commit, signal);
-    await this.index.copyTo(join(this.registration.gitDir, 'index'));
+    await this.checkOut(commit, signal);
     await this.clean();
     const folders = [this.folder, this.tempDir, this.cacheDir, this.recordDir, this.leaseDir];
     await mapInBatches(folders, (folder) => mkdir(folder, { recursive: true }));
+  }
+
+  /** Like `moveTo`, but ignored files and the owner's notes stay. */
+  async switchTo(commit: CommitId): Promise<void> {
+    await this.restore(await this.changed());
+    await this.checkOut(commit);
   }
 
   /** Files and whole folders that set-up provided. They survive `moveTo` and never enter a tree. */
@@ -137,6 +141,11 @@ export class Worktree {
     await this.index.writeFiles(paths.filter((path) => tracked.has(path)));
   }
 
+  /** Writes these versions of files, whatever the commit holds. */
+  async put(entries: PathEntry[]): Promise<void> {
+    if (entries.length > 0) await this.index.writeEntries(entries);
+  }
+
   /** Undoes a command's change to the `.git` pointer, which the user's own git would follow. */
   mendPointer(): Promise<void> {
     return this.registration.mendPointer();
@@ -160,6 +169,13 @@ export class Worktree {
   async destroy(): Promise<void> {
     await this.registration.remove();
     await removeTree(this.slot);
+  }
+
+  private async checkOut(commit: CommitId, signal?: AbortSignal): Promise<void> {
+    await this.requirePresent();
+    await this.registration.reset(commit);
+    await this.index.checkOut(commit, signal);
+    await this.index.copyTo(join(this.registration.gitDir, 'index'));
   }
 
   private async clean(): Promise<void> {

@@ -2,13 +2,17 @@ import AsyncLock from 'async-lock';
 import PQueue from 'p-queue';
 import { DeputyError, messageOf } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
+import { count } from '../../contract/wording';
 import { changesBetween } from '../../git/core/changes';
-import type { CommitId } from '../../git/core/ids';
+import type { CommitId, TreeId } from '../../git/core/ids';
 import { pin, unpin } from '../../git/core/refs';
 import type { Repository } from '../../git/core/repository';
 import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
+import type { Worktree } from '../../git/pool/worktree';
+import { massDeletion } from '../../workspace/deletions';
 import { TaskWorkspace } from '../../workspace/task-workspace';
 import type { Capture } from '../../workspace/task-workspace';
+import { keepVersion, versionOf } from '../../workspace/versions';
 import { scopeOf } from '../state/claims';
 import type { JournalEvent } from '../state/events';
 import type { Ledger } from '../state/ledger';
@@ -16,6 +20,14 @@ import { hasChanges, hasEnded, isMergeable } from '../state/record';
 import type { TaskRecord } from '../state/record';
 
 type PoolKind = 'child' | 'verify';
+
+/** What to do when most of a result is gone from its worktree. */
+type OnMassDeletion = 'hold' | 'take' | 'put-back';
+
+export function heldDeletionNote({ name, result }: TaskRecord): string | undefined {
+  if (!result?.heldDeletions) return undefined;
+  return `${count(result.heldDeletions, 'file')} in ${name}'s worktree had been deleted. That was not taken for an edit, so its result is as it was recorded before.`;
+}
 
 /** Lends worktrees to tasks, reads results out of them, and takes them back. */
 export class Worktrees {
@@ -52,29 +64,58 @@ export class Worktrees {
   }
 
   async has(task: TaskRecord): Promise<boolean> {
-    return (await this.pool('child', task.lease.root).find(task.lease.owner)) !== undefined;
+    return (await this.find(task)) !== undefined;
   }
 
   async pinned(task: TaskRecord, result: Capture): Promise<JournalEvent> {
-    if (result.changes.length > 0) await pin(this.repository, { [`tasks/${task.id}/result`]: result.commit });
+    const versions = [task.result, result].filter((each) => each?.changes.length) as Capture[];
+    await Promise.all([
+      ...versions.map((version) => keepVersion(this.repository, task.id, version)),
+      result.changes.length > 0 && pin(this.repository, { [`tasks/${task.id}/result`]: result.commit }),
+      result.base && pin(this.repository, { [`tasks/${task.id}/base`]: result.base }),
+    ]);
     return { type: 'result-captured', id: task.id, result };
   }
 
-  /** Brings a finished task's result up to what is in its worktree, such as edits made by hand. */
-  recapture(id: string, options: { setStraysAside?: boolean } = {}): Promise<TaskRecord> {
+  /**
+   * Brings a finished task's result up to what is in its worktree, such as edits made by hand.
+   * `setStraysAside` makes the worktree fit to work in again, which also undoes a mass deletion.
+   */
+  recapture(id: string, { setStraysAside = false }: { setStraysAside?: boolean } = {}): Promise<TaskRecord> {
+    const onMassDeletion = setStraysAside ? 'put-back' : 'hold';
+    return this.inTurn(this.ledger.get(id), () => this.refresh(id, onMassDeletion, setStraysAside));
+  }
+
+  /** A person's answer to `heldDeletionNote`. Deletions outside the scope are undone either way. */
+  settleDeletions(id: string, choice: 'take' | 'put-back'): Promise<TaskRecord> {
+    return this.inTurn(this.ledger.get(id), () => this.refresh(id, choice, true));
+  }
+
+  /** Makes `tree` a finished task's result, on a new base if one is given. Earlier versions stay pinned. */
+  recordVersion(id: string, version: { tree: TreeId; base?: CommitId; why: string }): Promise<TaskRecord> {
     return this.inTurn(this.ledger.get(id), async () => {
-      const task = this.ledger.get(id);
-      const result = await this.read(task, options.setStraysAside);
-      if (result && (task.uncaptured !== undefined || !(await this.isSame(task.result, result)))) {
-        await this.ledger.appendDurably([await this.pinned(task, result)]);
+      const known = this.ledger.get(id);
+      if (!isMergeable(known)) throw new DeputyError('invalid-request', `${known.name} has no open result.`);
+      const task = await this.refresh(id, 'put-back', true);
+      if (!(await this.sameFiles(known.result?.commit, task.result?.commit))) {
+        throw new DeputyError('stale', `${task.name}'s worktree was edited meanwhile. Verify it again.`);
       }
+      const { base = task.base ?? task.snapshot.commit } = version;
+      const result = await versionOf(
+        { repository: this.repository, base, scope: scopeOf(task) },
+        version.tree,
+      );
+      const captured = await this.pinned(task, result);
+      // The worktree goes first. Left behind by a crash, it would be read as an edit that undoes this version.
+      await (await this.find(task))?.switchTo(result.commit);
+      await this.ledger.appendDurably([captured, { type: 'task-noticed', id, text: version.why }]);
       return this.ledger.get(id);
     });
   }
 
   /** The result of a task whose window died, possibly in the middle of a command. */
   async salvage(task: TaskRecord): Promise<Capture> {
-    return (await this.read(task, true)) ?? this.workspaceOf(task).capture();
+    return (await this.read(task, 'take', true)) ?? this.workspaceOf(task).capture();
   }
 
   /** Gives the folder in which a person can work on an open result. */
@@ -131,20 +172,52 @@ export class Worktrees {
     return this.ledger.unsettled().some((other) => other.lease.owner === task.lease.owner);
   }
 
-  private async read(task: TaskRecord, setStraysAside = false): Promise<Capture | undefined> {
+  private find({ lease }: TaskRecord): Promise<Worktree | undefined> {
+    return this.pool('child', lease.root).find(lease.owner);
+  }
+
+  private async refresh(id: string, onMassDeletion: OnMassDeletion, tidy: boolean): Promise<TaskRecord> {
+    const task = this.ledger.get(id);
+    const result = await this.read(task, onMassDeletion, tidy);
+    if (result && (task.uncaptured !== undefined || !(await this.isSame(task.result, result)))) {
+      const text = heldDeletionNote({ ...task, result });
+      const notices: JournalEvent[] = text ? [{ type: 'task-noticed', id, text }] : [];
+      await this.ledger.appendDurably([await this.pinned(task, result), ...notices]);
+    }
+    return this.ledger.get(id);
+  }
+
+  /** `tidy` sets strays aside. */
+  private async read(
+    task: TaskRecord,
+    onMassDeletion: OnMassDeletion,
+    tidy: boolean,
+  ): Promise<Capture | undefined> {
     if (task.scope.length === 0 || !task.base) return undefined;
     const workspace = this.workspaceOf(task);
-    if (!(await this.has(task))) {
-      // Whatever could not be read went with the worktree.
-      if (task.uncaptured === undefined && !task.result?.outOfScope.length) return undefined;
-      return workspace.capture();
+    const worktree = await this.find(task);
+    const recorded = task.result;
+    if (!worktree) {
+      // Whatever kept the result from being whole went with the worktree.
+      const flawed = task.uncaptured !== undefined || recorded?.outOfScope.length || recorded?.heldDeletions;
+      return flawed ? workspace.capture() : undefined;
     }
-    if (setStraysAside) await workspace.afterCommand();
-    return workspace.capture({ full: true });
+    const now = await workspace.capture({ full: true });
+    const gone =
+      recorded && onMassDeletion !== 'take' && (await massDeletion(this.repository, worktree, recorded, now));
+    if (gone) {
+      if (onMassDeletion === 'hold')
+        return { ...recorded, outOfScope: [], heldDeletions: gone.inScope.length + gone.outOfScope.length };
+      await worktree.restore(gone.outOfScope);
+      await worktree.put(gone.inScope);
+    }
+    if (!tidy) return now;
+    await workspace.afterCommand();
+    return gone || now.outOfScope.length > 0 ? workspace.capture({ full: true }) : now;
   }
 
   private async pinLateEdits(task: TaskRecord): Promise<void> {
-    const result = await this.read(task, true);
+    const result = await this.read(task, 'put-back', true);
     if (!result || (await this.sameFiles(task.result?.commit ?? task.base, result.commit))) return;
     if (task.disposition === 'discarded') return this.ledger.appendDurably([await this.pinned(task, result)]);
     const name = `tasks/${task.id}/late-edits`;
@@ -155,12 +228,14 @@ export class Worktrees {
 
   private async isSame(before: Capture | undefined, now: Capture): Promise<boolean> {
     return (
-      before?.outOfScope.join('\0') === now.outOfScope.join('\0') && this.sameFiles(before.commit, now.commit)
+      before?.outOfScope.join('\0') === now.outOfScope.join('\0') &&
+      before.heldDeletions === now.heldDeletions &&
+      this.sameFiles(before.commit, now.commit)
     );
   }
 
-  private async sameFiles(before: CommitId | undefined, now: CommitId): Promise<boolean> {
-    if (before === undefined || before === now) return before === now;
+  private async sameFiles(before?: CommitId, now?: CommitId): Promise<boolean> {
+    if (!before || !now || before === now) return before === now;
     return (await changesBetween(this.repository, before, now)).length === 0;
   }
 

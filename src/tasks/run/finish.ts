@@ -31,14 +31,19 @@ async function resultEvent(
   }
 }
 
+function failed(ending: Ending, error: string): Ending {
+  if (ending.status === 'completed' || ending.status === 'partial') {
+    return { ...ending, status: 'failed', cause: 'workspace', error };
+  }
+  return ending.error === error
+    ? ending
+    : { ...ending, error: [ending.error, error].filter(Boolean).join('\n') };
+}
+
 /** Status comes from the diff, whatever the child claims. */
 function corrected(ending: Ending, result: JournalEvent | undefined): Ending {
   if (result?.type === 'capture-failed') {
-    const error = `Its changes could not be read, and its worktree is kept: ${result.reason}`;
-    if (ending.status === 'completed' || ending.status === 'partial') {
-      return { ...ending, status: 'failed', cause: 'workspace', error };
-    }
-    return { ...ending, error: [ending.error, error].filter(Boolean).join('\n') };
+    return failed(ending, `Its changes could not be read, and its worktree is kept: ${result.reason}`);
   }
   const idle = result?.type === 'result-captured' && result.result.changes.length === 0;
   if (!idle || ending.status !== 'completed') return ending;
@@ -77,9 +82,11 @@ export async function finish(
   const { ledger, worktrees } = parts;
   const { usage, activity, capture, closing } = how;
   const result = capture && (await resultEvent(parts, ledger.get(id), capture));
-  const ending = corrected(how.ending, result);
+  // With no worktree there is nothing to read later, so the task must not go on holding its scope.
+  const lost = result?.type === 'capture-failed' && !(await worktrees.has(ledger.get(id)).catch(() => true));
+  const ending = lost ? failed(how.ending, result.reason) : corrected(how.ending, result);
   const finished: JournalEvent = { type: 'task-finished', id, at: Date.now(), ending, usage, activity };
-  await persist(parts, id, result ? [result, finished] : [finished], closing);
+  await persist(parts, id, result && !lost ? [result, finished] : [finished], closing);
 
   const task = ledger.get(id);
   if (isSettled(task)) {

@@ -69,7 +69,7 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
     case 'model-changed':
       return { ...task, model: event.model };
     case 'result-captured':
-      return { ...task, result: event.result, uncaptured: undefined };
+      return { ...task, result: event.result, base: event.result.base ?? task.base, uncaptured: undefined };
     case 'capture-failed':
       return { ...task, uncaptured: event.reason };
     case 'worktree-opened':
