@@ -1,4 +1,5 @@
 import { DeputyError } from '../contract/errors';
+import type { ReviewRequest } from '../contract/review';
 import { count } from '../contract/wording';
 import { draftPlan } from '../planning/plans';
 import { planProgress } from '../planning/progress';
@@ -6,10 +7,10 @@ import { escapeMarkdown } from '../review/escape';
 import { EVIDENCE_CAVEAT } from '../review/findings';
 import { investigate } from '../review/investigate';
 import { coverageMarkdown, findingMarkdown } from '../review/markdown';
-import { reviewOutcome, taskOutcome } from '../review/outcome';
+import { taskOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
-import { describeCost, prepareReview, startReview } from '../review/review';
-import type { ReviewTarget } from '../review/review';
+import { describeCost, prepareReview } from '../review/prepare';
+import { startReview, waitForReview } from '../review/review';
 import type { Engine } from '../tasks/engine';
 import { holdsScope, hasEnded, isSettled } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
@@ -30,21 +31,15 @@ export interface Message {
 type SlashCommand = (engine: Engine, message: Message, reply: Reply) => Promise<void>;
 
 /** `staged`, `uncommitted`, `branch` or `against NAME` says what to review. The rest says what to look for. */
-export function reviewTargetOf(
-  prompt: string,
-  attachments: string[],
-): { target: ReviewTarget; focus: string } {
+function reviewRequestOf(prompt: string, attachments: string[]): ReviewRequest {
   const [, word = '', base, focus = ''] =
     /^\s*(?:(?:my|the|this)\s+)?(?:(staged|uncommitted|branch)\b(?:\s+changes\b)?)?\s*(?:against\s+(\S+))?[\s,:]*([^]*)/i.exec(
       prompt,
     ) ?? [];
   const kind = word.toLowerCase();
-  if (base || kind === 'branch')
-    return { target: { kind: 'branch', base: base?.replace(/[,:.]$/, '') }, focus };
-  if (kind === 'staged' || kind === 'uncommitted') return { target: { kind }, focus };
-  const target: ReviewTarget =
-    attachments.length > 0 ? { kind: 'files', paths: attachments } : { kind: 'uncommitted' };
-  return { target, focus: prompt.trim() };
+  if (base || kind === 'branch') return { target: 'branch', base: base?.replace(/[,:.]$/, ''), focus };
+  if (kind === 'staged' || kind === 'uncommitted') return { target: kind, focus };
+  return { target: attachments.length > 0 ? { paths: attachments } : 'uncommitted', focus: prompt };
 }
 
 function showFindings(id: string, { findings, unsupported }: ReviewOutcome, reply: Reply): void {
@@ -62,19 +57,14 @@ function showFindings(id: string, { findings, unsupported }: ReviewOutcome, repl
 }
 
 const review: SlashCommand = async (engine, { prompt, attachments, signal }, reply) => {
-  const { target, focus } = reviewTargetOf(prompt, attachments);
-  const prepared = await prepareReview(engine, target, focus);
+  const prepared = await prepareReview(engine, reviewRequestOf(prompt, attachments));
   signal.throwIfAborted();
   if (prepared.parts.length > 0)
     reply.markdown(escapeMarkdown(`Reviewing ${prepared.subject}: ${describeCost(prepared)}.`));
   const group = await startReview(engine, prepared);
   reply.button(SHOW, 'deputy.showTask', { group: group.id });
   reply.progress('Reviewing…');
-  await engine.tasks.wait(
-    group.parts.flatMap((part) => part.task ?? []),
-    { signal },
-  );
-  const outcome = reviewOutcome(engine, group);
+  const outcome = await waitForReview(engine, group, { signal });
   reply.markdown(`**${outcome.summary}**`);
   showFindings(group.id, outcome, reply);
   reply.markdown(coverageMarkdown(outcome));

@@ -116,3 +116,29 @@ export function superviseWork(engine: Engine, log: (message: string) => void): S
     for (const id of approved()) advance(id, freedScope, !freedScope && task.group === id);
   });
 }
+
+/**
+ * Runs one approved plan until it finishes, is stuck, needs the user or the signal fires.
+ * It is for a process that serves no other plan, such as the command.
+ */
+export async function runPlan(engine: Engine, id: string, signal?: AbortSignal): Promise<PlanProgress> {
+  const progress = (): PlanProgress => planProgress(engine, planOf(engine, id));
+  while (!signal?.aborted) {
+    const known = progress().steps.map(({ status }) => status);
+    await advancePlan(engine, id);
+    const { steps } = progress();
+    const running = steps.flatMap(({ task }) => (task && !hasEnded(task) ? [task.id] : []));
+    if (running.length > 0) await firstEnding(engine, running, signal);
+    else if (steps.every(({ status }, index) => status === known[index])) {
+      await verifyTogether(engine, id);
+      break;
+    }
+  }
+  return progress();
+}
+
+async function firstEnding(engine: Engine, ids: string[], stop?: AbortSignal): Promise<void> {
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, ...(stop ? [stop] : [])]);
+  await Promise.race(ids.map((id) => engine.tasks.wait([id], { signal }))).finally(() => over.abort());
+}

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import type { ReviewFinding } from '../contract/review';
 import type { CheckedFinding } from '../contract/task';
 
 const SEVERITIES = ['error', 'warning', 'info'];
@@ -43,5 +45,17 @@ export function mergeFindings(findings: CheckedFinding[]): CheckedFinding[] {
     if (neighbours.some((other) => sayTheSame(other, finding))) return false;
     kept.set(place, [...neighbours, finding]);
     return true;
+  });
+}
+
+/** An id comes from what a finding says, not from its line, so it outlasts reloads and edits elsewhere. */
+export function withIds(findings: CheckedFinding[]): ReviewFinding[] {
+  const repeats = new Map<string, number>();
+  return findings.map((finding) => {
+    const content = JSON.stringify([finding.path, finding.quote.replace(/\s+/g, ''), finding.message]);
+    const repeat = repeats.get(content) ?? 0;
+    repeats.set(content, repeat + 1);
+    const id = createHash('sha256').update(`${content}${repeat}`).digest('hex').slice(0, 12);
+    return { ...finding, id, standing: 'unchallenged' };
   });
 }

@@ -2,6 +2,7 @@ import { parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
 import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
+import type { DelegateOptions } from '../tasks/start/admission';
 import type { TaskRecord } from '../tasks/state/record';
 import { cutMiddle } from '../workers/cut';
 import { frameUntrusted } from '../workers/framing';
@@ -52,7 +53,11 @@ function assignmentOf(lead: Lead): { description: string; paragraphs: string[] }
   }
 }
 
-export async function investigate(engine: Engine, lead: Lead): Promise<TaskRecord> {
+export async function investigate(
+  engine: Engine,
+  lead: Lead,
+  { model, ...options }: DelegateOptions & { model?: string } = {},
+): Promise<TaskRecord> {
   const { description, paragraphs } = assignmentOf(lead);
   const closing =
     'Answer in your summary, and say what you saw and what you only suspect. Give the lines that the answer rests on as findings.';
@@ -61,8 +66,9 @@ export async function investigate(engine: Engine, lead: Lead): Promise<TaskRecor
       description: label(description),
       prompt: [...paragraphs, closing].join('\n\n'),
       agent: 'investigator',
+      model,
       inputs: lead.kind === 'question' ? lead.inputs : undefined,
     },
-    { origin: 'user' },
+    { origin: 'user', ...options },
   );
 }

@@ -1,23 +1,25 @@
 import type { ReviewGroup } from '../contract/group';
-import type { CheckedFinding } from '../contract/task';
+import type { LeftOut, ReviewFinding } from '../contract/review';
 import { count } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { endingOf, hasEnded } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
-import { isSupported, mergeFindings } from './findings';
+import { isSupported, mergeFindings, withIds } from './findings';
 
 export interface ReviewOutcome {
+  /** Of the review or the task. */
+  id: string;
   title: string;
   finished: boolean;
   /** One line, which calls a review clean only if every part of it was reviewed. */
   summary: string;
-  findings: CheckedFinding[];
-  unsupported: CheckedFinding[];
+  findings: ReviewFinding[];
+  unsupported: ReviewFinding[];
   covered: string[];
   /** A reviewer is still at work on these. */
   pending: string[];
-  notReviewed: { path: string; reason: string }[];
-  skipped: { path: string; reason: string }[];
+  notReviewed: LeftOut[];
+  skipped: LeftOut[];
   /** The children's own words. */
   reports: { task: string; name: string; text: string }[];
 }
@@ -36,14 +38,19 @@ function whyNotReviewed(task: TaskRecord): string {
   return `${task.name} ${fate}${error ? `: ${error}` : '.'}`;
 }
 
-function outcomeOf(title: string, tasks: TaskRecord[], coverage: Coverage, finished: boolean): ReviewOutcome {
-  const all = mergeFindings(tasks.flatMap((task) => endingOf(task)?.report?.findings ?? []));
+function outcomeOf(
+  { id, title }: Pick<ReviewOutcome, 'id' | 'title'>,
+  tasks: TaskRecord[],
+  coverage: Coverage,
+  finished: boolean,
+): ReviewOutcome {
+  const all = withIds(mergeFindings(tasks.flatMap((task) => endingOf(task)?.report?.findings ?? [])));
   const findings = all.filter(isSupported);
   const unsupported = all.filter((finding) => !isSupported(finding));
   const { covered, pending, notReviewed, skipped } = coverage;
   const clean = finished && notReviewed.length === 0 && unsupported.length === 0 ? 'No findings' : '';
   const facts = [
-    findings.length > 0 ? count(findings.length, 'finding') : clean,
+    findings.length > 0 ? count(findings.length, 'finding') : tasks.length > 0 ? clean : 'Nothing reviewed',
     unsupported.length > 0 && count(unsupported.length, 'unsupported finding'),
     notReviewed.length > 0 && `${count(notReviewed.length, 'file')} not reviewed`,
     pending.length > 0 && `${count(pending.length, 'file')} being reviewed`,
@@ -55,6 +62,7 @@ function outcomeOf(title: string, tasks: TaskRecord[], coverage: Coverage, finis
     return text ? [{ task: task.id, name: task.name, text }] : [];
   });
   return {
+    id,
     title,
     finished,
     summary: facts.filter(Boolean).join(', '),
@@ -87,13 +95,18 @@ export function reviewOutcome(engine: Engine, group: ReviewGroup): ReviewOutcome
     notReviewed: [...problems].map(([path, reason]) => ({ path, reason })),
     skipped: group.skipped,
   };
-  return outcomeOf(group.title, tasks, coverage, running.size === 0);
+  return outcomeOf(group, tasks, coverage, running.size === 0);
 }
 
 /** The findings of a single task, such as an investigation, in the same shape. */
 export function taskOutcome(task: TaskRecord): ReviewOutcome {
   const coverage = { covered: [], pending: [], notReviewed: [], skipped: [] };
-  const outcome = outcomeOf(task.request.description, [task], coverage, hasEnded(task));
+  const outcome = outcomeOf(
+    { id: task.id, title: task.request.description },
+    [task],
+    coverage,
+    hasEnded(task),
+  );
   if (task.progress.status === 'completed' || !hasEnded(task)) return outcome;
   return { ...outcome, summary: whyNotReviewed(task) };
 }

@@ -1,84 +1,107 @@
 import * as vscode from 'vscode';
 import { DeputyError, messageOf } from '../../contract/errors';
-import { listBranches } from '../../review/branches';
-import type { ChangesTarget } from '../../review/comparison';
-import { describeCost, prepareReview, startReview, whyEmpty } from '../../review/review';
-import type { PreparedReview, ReviewTarget } from '../../review/review';
+import type { ReviewRequest } from '../../contract/review';
+import { listBranches } from '../../review/material/branches';
+import { describeCost, prepareReview, whyEmpty } from '../../review/prepare';
+import type { PreparedReview } from '../../review/prepare';
+import { startReview } from '../../review/review';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import { editorFor, pathOf, saveAsNoted, savingNote, urisAmong } from '../resources';
 import { pickEngine, plain, readyToDelegate } from '../ui';
 
-type Choice = vscode.QuickPickItem & { target?: ChangesTarget };
+type Choice = vscode.QuickPickItem & { request?: ReviewRequest };
+
+const TITLE = 'Review Changes';
+const OTHER_REF = { label: '$(git-pull-request) Another branch, commit or range…' };
+const OTHER_BASE = { label: '$(git-compare) Change the base branch…' };
 
 /** Prepares it anew, since files may have been saved and a model picked. */
-async function begin(engine: Engine, target: ReviewTarget): Promise<string | undefined> {
+async function begin(engine: Engine, request: ReviewRequest): Promise<string | undefined> {
   if (!(await readyToDelegate(engine))) return undefined;
-  const { id } = await startReview(engine, await prepareReview(engine, target));
+  const { id } = await startReview(engine, await prepareReview(engine, request));
   await vscode.commands.executeCommand('deputy.showTask', { group: id });
   return id;
 }
 
-async function choiceFor(engine: Engine, label: string, target: ChangesTarget): Promise<Choice> {
+async function choiceFor(engine: Engine, label: string, request: ReviewRequest): Promise<Choice> {
   let prepared: PreparedReview;
   try {
-    prepared = await prepareReview(engine, target);
+    prepared = await prepareReview(engine, request);
   } catch (error) {
     // One kind may be impossible, as a branch is before the first commit, while the others are not.
     if (!(error instanceof DeputyError) || error.code === 'no-model') throw error;
-    return { label, target, detail: messageOf(error) };
+    return { label, request, detail: messageOf(error) };
   }
   const detail = prepared.parts.length > 0 ? describeCost(prepared) : whyEmpty(prepared);
-  return { label, target, detail, description: prepared.baseBranch && prepared.subject };
+  return { label, request, detail, description: prepared.baseBranch && prepared.subject };
 }
 
 async function choicesFor(engine: Engine, base?: string): Promise<Choice[]> {
   const [uncommitted, staged, branch] = await Promise.all([
-    choiceFor(engine, '$(diff) Uncommitted changes', { kind: 'uncommitted' }),
-    choiceFor(engine, '$(add) Staged changes', { kind: 'staged' }),
-    choiceFor(engine, '$(git-branch) Branch', { kind: 'branch', base }),
+    choiceFor(engine, '$(diff) Uncommitted changes', { target: 'uncommitted' }),
+    choiceFor(engine, '$(add) Staged changes', { target: 'staged' }),
+    choiceFor(engine, '$(git-branch) Branch', { target: 'branch', base }),
   ]);
   return [
     ...(base ? [branch, uncommitted, staged] : [uncommitted, staged, branch]),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { label: '$(git-compare) Change the base branch…' },
+    OTHER_REF,
+    OTHER_BASE,
   ];
 }
 
-async function pickChanges(engine: Engine, base?: string): Promise<ChangesTarget | undefined> {
+async function askForRef(engine: Engine, base?: string): Promise<ReviewRequest | undefined> {
+  const ref = await vscode.window.showInputBox({
+    title: TITLE,
+    prompt: 'Which branch, commit or range? It is not checked out.',
+    placeHolder: 'origin/feature, a1b2c3d or v1.0..v1.1',
+  });
+  if (!ref?.trim()) return undefined;
+  const request = { target: { ref }, base };
+  return (await acceptsCost(await prepareReview(engine, request))) ? request : undefined;
+}
+
+async function pickChanges(engine: Engine, base?: string): Promise<ReviewRequest | undefined> {
   const choices = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Deputy: reading the changes' },
     () => choicesFor(engine, base),
   );
   const choice = await vscode.window.showQuickPick(choices, {
-    title: 'Review Changes',
+    title: TITLE,
     placeHolder: `Which changes?${savingNote(engine)}`,
   });
-  if (!choice || choice.target) return choice?.target;
+  if (choice === OTHER_REF) return askForRef(engine, base);
+  if (choice !== OTHER_BASE) return choice?.request;
   const { names } = await listBranches(engine.repository);
-  const picked = await vscode.window.showQuickPick(names, {
-    title: 'Review Changes',
-    placeHolder: 'The base branch',
-  });
+  const picked = await vscode.window.showQuickPick(names, { title: TITLE, placeHolder: 'The base branch' });
   return picked === undefined ? undefined : pickChanges(engine, picked);
+}
+
+/** Asks only if the review needs several reviewers. */
+async function acceptsCost(prepared: PreparedReview, note = ''): Promise<boolean> {
+  if (prepared.parts.length <= 1) return true;
+  const detail = `${describeCost(prepared)}.${note}`;
+  const question = plain(`Review ${prepared.subject}?`);
+  return Boolean(await vscode.window.showInformationMessage(question, { modal: true, detail }, 'Review'));
 }
 
 /** Gives the review's id. */
 export async function reviewChanges(engines: Engines, args: unknown[]): Promise<string | undefined> {
   const engine = await pickEngine(engines, urisAmong(args)[0]);
-  const target = engine && (await pickChanges(engine));
-  if (!engine || !target) return undefined;
+  const request = engine && (await pickChanges(engine));
+  if (!engine || !request) return undefined;
   await saveAsNoted(engine);
-  return begin(engine, target);
+  return begin(engine, request);
 }
 
-function targetOf(engine: Engine, uris: vscode.Uri[], selection?: vscode.Selection): ReviewTarget {
+function targetOf(engine: Engine, uris: vscode.Uri[], selection?: vscode.Selection): ReviewRequest['target'] {
   const paths = uris.map((uri) => pathOf(engine, uri));
-  if (!selection || selection.isEmpty) return { kind: 'files', paths };
+  if (!selection || selection.isEmpty) return { paths };
   const { start, end } = selection;
   // Selecting whole lines leaves the cursor at the start of the next one.
   const last = end.character === 0 ? end.line : end.line + 1;
-  return { kind: 'selection', path: paths[0] ?? '', first: start.line + 1, last };
+  return { paths, lines: { first: start.line + 1, last } };
 }
 
 export async function reviewFile(engines: Engines, args: unknown[]): Promise<string | undefined> {
@@ -90,14 +113,9 @@ export async function reviewFile(engines: Engines, args: unknown[]): Promise<str
   }
   const engine = await pickEngine(engines, uris[0]);
   if (!engine) return undefined;
-  const target = targetOf(engine, uris, editor?.selection);
-  const prepared = await prepareReview(engine, target);
-  if (prepared.parts.length > 1) {
-    const detail = `${describeCost(prepared)}.${savingNote(engine)}`;
-    const question = plain(`Review ${prepared.subject}?`);
-    if (!(await vscode.window.showInformationMessage(question, { modal: true, detail }, 'Review')))
-      return undefined;
-    await saveAsNoted(engine);
-  }
-  return begin(engine, target);
+  const request = { target: targetOf(engine, uris, editor?.selection) };
+  const prepared = await prepareReview(engine, request);
+  if (!(await acceptsCost(prepared, savingNote(engine)))) return undefined;
+  if (prepared.parts.length > 1) await saveAsNoted(engine);
+  return begin(engine, request);
 }

@@ -17,6 +17,8 @@ export interface Snapshot {
   head?: CommitId;
   branch?: string;
   leftOut: { path: RepoPath; reason: string }[];
+  /** Set when the code is not the user's: whose it is, and a snapshot of the user's own files. */
+  foreign?: { whose: string; own: CommitId };
 }
 
 const GATHER_MILLISECONDS = 3;

@@ -2,10 +2,12 @@ import type { AgentDefinition } from '../../agents/definition/definition';
 import { ProjectInstructions } from '../../agents/reading/instructions';
 import type { Registry } from '../../agents/registry';
 import type { Usage } from '../../contract/transcript';
+import { toRepoPath } from '../../git/core/paths';
 import { chooseModel } from '../../models/choose-model';
 import type { Model } from '../../models/model';
 import { frameUntrusted } from '../../workers/framing';
 import type { ChildEvent, ChildHost } from '../../workers/worker';
+import { CommitFiles } from '../../workspace/commit-files';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
 import { reportOf } from '../start/briefing';
 import { commandRefusal, mayUseEditorTool } from '../start/rights';
@@ -73,7 +75,13 @@ export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
   const { parts, permissions } = task;
   const { approvals } = rights;
   const before = task.usage;
-  const instructions = new ProjectInstructions((path) => workspace.readIfPresent(path));
+  const { foreign } = task.record.snapshot;
+  const ownFiles = foreign && new CommitFiles(parts.repository, foreign.own);
+  const instructions = new ProjectInstructions(async (path) =>
+    ownFiles
+      ? (await ownFiles.read(toRepoPath(parts.place.prefix, path)))?.toString()
+      : workspace.readIfPresent(path),
+  );
   const editorTools = task.record.grant.tools.includes('web') ? parts.editor.editorTools() : [];
   return {
     ...modelAccess(task),

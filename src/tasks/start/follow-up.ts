@@ -87,12 +87,14 @@ export async function continuationOf(
     scope: task.scope,
     after: task.after,
   };
+  // What was staged, or is on another branch, is not in the user's files.
+  const stillReviews = task.origin === 'review' && (how.kind === 'resume' || task.snapshot.foreign);
   const provenance: Provenance = {
     origin: task.origin === 'peer' ? 'user' : task.origin,
     group: task.group,
     ceiling: task.grant,
     follows: { task, keepsChanges },
-    snapshot: keepsChanges ? task.snapshot : undefined,
+    snapshot: keepsChanges || (stillReviews && !request.scope?.length) ? task.snapshot : undefined,
     history: await historyOf(parts, task),
     briefing: how.kind === 'redo' ? await earlierChange(parts, task) : [],
   };

@@ -1,4 +1,4 @@
-import { LIMITS } from '../contract/limits';
+import { LIMITS } from '../../contract/limits';
 import type { Excerpt } from './material';
 
 export interface Part {
@@ -6,7 +6,7 @@ export interface Part {
   text: string;
 }
 
-/** Room for a heading and a hunk header. */
+/** Room for a heading. */
 const OVERHEAD = 100;
 
 /**
@@ -34,23 +34,16 @@ export function divide(excerpts: Excerpt[], size: number): Part[] {
   return parts;
 }
 
-/** A piece that begins inside a hunk gets a header of its own, so that its reviewer can count lines. */
 function piecesOf(lines: string[], size: number): string[] {
   const stretches = new RegExp(`.{1,${size}}`, 'gsu');
   const pieces: string[] = [];
   let piece = '';
-  let lineNumber = 1;
-  for (const line of lines) {
-    const hunkStart = /^@@ (?:-\S+ )?\+(\d+)/.exec(line)?.[1];
-    for (const stretch of line.match(stretches) ?? ['']) {
-      if (piece.length + stretch.length > size && piece.length > OVERHEAD) {
-        pieces.push(piece);
-        piece = hunkStart ? '' : `@@ +${lineNumber} @@\n`;
-      }
-      piece += `${stretch}\n`;
+  for (const stretch of lines.flatMap((line) => line.match(stretches) ?? [])) {
+    if (piece.length + stretch.length > size && piece.length > OVERHEAD) {
+      pieces.push(piece);
+      piece = '';
     }
-    if (hunkStart) lineNumber = Number(hunkStart);
-    else if (/^[ +]/.test(line)) lineNumber += 1;
+    piece += `${stretch}\n`;
   }
   return [...pieces, piece];
 }
