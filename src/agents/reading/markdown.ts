@@ -1,3 +1,4 @@
+import MarkdownIt from 'markdown-it';
 import { LIMITS } from '../../contract/limits';
 import { isScalar, toId } from '../definition/spelling';
 import type { Field } from './fields';
@@ -17,7 +18,7 @@ export interface AgentDocument {
   body: string;
 }
 
-const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)/;
+const markdown = new MarkdownIt('zero').enable('fence').disable('inline');
 const NATIVE_BLOCKS: (Meaning | undefined)[] = ['capabilities', 'delegation', 'policy'];
 const NATIVE_LINES: (Meaning | undefined)[] = ['deniedTools', 'approvals', 'allowLlmSelection'];
 const UNLIKELY_BARE: (Meaning | undefined)[] = [
@@ -58,14 +59,19 @@ export function splitDocument(text: string): AgentDocument {
   else if (front) fields.push(...read(between(front.start, front.end)));
   const hasFront = fields.length > 0;
 
-  for (let index = front && front.end >= 0 ? front.end + 1 : 0; index < lines.length;) {
+  const start = front && front.end >= 0 ? front.end + 1 : 0;
+  // A fence counts however far it is indented.
+  const tokens = markdown.parse(lines.map((line, at) => `${at < start ? '' : line.trim()}\n`).join(''), {});
+  const fences = new Map(tokens.filter(({ type }) => type === 'fence').map((each) => [each.map?.[0], each]));
+  for (let index = start; index < lines.length;) {
     const line = lines[index] ?? '';
-    const [, fence, language = ''] = FENCE.exec(line) ?? [];
+    const fence = fences.get(index);
     let end = index + 1;
     let taken: Field[] | undefined;
-    if (fence && !line.slice(line.indexOf(fence) + fence.length).includes('`')) {
-      while (end < lines.length && !closes(lines[end] ?? '', fence)) end++;
-      const block = between(index + 1, end++);
+    if (fence?.map) {
+      end = fence.map[1];
+      const block = between(index + 1, index + fence.content.split('\n').length);
+      const [language = ''] = fence.info.trim().split(/[^\w-]/);
       if (/^(ya?ml)?$/i.test(language) && isNative(block, hasFront, language)) taken = read(block);
       if (taken && namesAnother(taken, fields)) taken = undefined;
     } else if (startsBareBlock(lines, index, hasFront)) {
@@ -89,10 +95,6 @@ function findFrontMatter(lines: string[]): { start: number; end: number } | unde
   const inside = lines.slice(opening + 1, end < 0 ? opening + 4 : end);
   const hasKeys = inside.some((line) => meaningOf(keyOf(line.trim()) ?? '') ?? restrictionIn(line));
   return hasKeys ? { start: opening + 1, end } : undefined;
-}
-
-function closes(line: string, fence: string): boolean {
-  return line.trimStart().startsWith(fence) && /^[`~]+$/.test(line.trim());
 }
 
 /** Instructions are full of other YAML, such as workflows, which also have a `name`. */
