@@ -1,3 +1,4 @@
+import { stemmer } from 'stemmer';
 import { wordsOf } from '../definition/spelling';
 import { wordSet } from './intent';
 
@@ -9,13 +10,8 @@ const STOP_WORDS = wordSet(`
 
 const UNSPACED_SCRIPT = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+)/u;
 
-/** Brings "queries" and "query", or "reviewer" and "reviewing", together. */
-function stem(word: string): string {
-  if (word.length < 4) return word;
-  const singular = word.replace(/ies$/, 'y').replace(/(?<![su])s$/, '');
-  const root = singular.replace(/(?<=.{4})(ing|ed|er|or|ion|e)$/, '');
-  return root.replace(/(?<=.{3})([^aeiouls])\1$/, '$1');
-}
+/** A short word is often an abbreviation, and "ios" is no plural. */
+const stem = (word: string): string => (word.length < 4 ? word : stemmer(word));
 
 /** Scripts with no spaces are matched by pairs of characters. */
 function piecesOf(word: string): string[] {
