@@ -3,7 +3,7 @@ import { COMPLEXITIES, toComplexity, type AgentDefinition } from '../definition/
 import { wordsOf } from '../definition/spelling';
 import { editorToolsNamed, singleToolOf, toolClassOf } from '../definition/tool-names';
 import { toolsDeniedBy } from '../rights/tool-grants';
-import { phraseFinder, phraseOf } from './terms';
+import { bagOf, phraseFinder, phraseOf } from './terms';
 
 const POINTS = { domains: 3, skills: 2, tools: 1 };
 type Need = keyof typeof POINTS;
@@ -42,8 +42,8 @@ export function profileOf(agent: AgentDefinition): Profile {
   });
   return {
     agent,
-    domains: new Set(agent.domains.map(phraseOf)),
-    skills: new Set(agent.skills.map(phraseOf)),
+    domains: new Set(agent.domains.map(bagOf)),
+    skills: new Set(agent.skills.map(bagOf)),
     limitations,
   };
 }
@@ -61,7 +61,7 @@ export function fitter(
   editing: boolean,
 ): (profile: Profile) => Fit {
   const { domains = [], skills = [], tools = [], constraints = [] } = requirements;
-  const phrases = new Map([...domains, ...skills].map((word) => [word, phraseOf(word)]));
+  const bags = new Map([...domains, ...skills].map((word) => [word, bagOf(word)]));
   const demands = constraints.map((constraint) => constraint.replace(/^(requires?|needs?)[\s_-]+/i, ''));
   const demanded = new Set([...domains, ...skills, ...tools, ...demands].map(phraseOf));
   const mentions = phraseFinder(wishes.join('\n'));
@@ -71,8 +71,8 @@ export function fitter(
 
   return ({ agent, ...profile }) => {
     const sort = (wanted: boolean): Record<Need, string[]> => ({
-      domains: domains.filter((word) => profile.domains.has(phrases.get(word) ?? '') === wanted),
-      skills: skills.filter((word) => profile.skills.has(phrases.get(word) ?? '') === wanted),
+      domains: domains.filter((word) => profile.domains.has(bags.get(word) ?? '') === wanted),
+      skills: skills.filter((word) => profile.skills.has(bags.get(word) ?? '') === wanted),
       tools: tools.filter((name) => hasTool(agent, name) === wanted),
     });
     const has = sort(true);

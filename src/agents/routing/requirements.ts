@@ -3,9 +3,9 @@ import type { Complexity } from '../definition/definition';
 import { unique, wordsOf } from '../definition/spelling';
 import { toolClassOf } from '../definition/tool-names';
 import { clausesOf } from './intent';
-import { phraseFinder, phraseOf } from './terms';
+import { bagFinder, phraseFinder, phraseOf } from './terms';
 
-/** What agents declare, from its phrase to its spelling. */
+/** What agents declare, from a domain's phrase or a skill's bag of words to its spelling. */
 export interface Vocabulary {
   domains: Map<string, string>;
   skills: Map<string, string>;
@@ -67,15 +67,15 @@ export function wishesOf(prompt: string): string[] {
 function infer(wishes: string[], vocabulary: Vocabulary): Requirements {
   const holds = phraseFinder(wishes.join('\n'));
   const implied = DOMAIN_SIGNS.filter((row) => row.flat().some(holds)).flatMap(([names = []]) => names);
-  const among = (words: Map<string, string>, more: string[] = []): string[] =>
+  const among = (words: Map<string, string>, isMeant: (key: string) => boolean): string[] =>
     [...words]
-      .filter(([phrase]) => holds(phrase) || more.includes(phrase))
+      .filter(([key]) => isMeant(key))
       .map(([, word]) => word)
       .slice(0, 20);
   const says = (sign: RegExp): boolean => wishes.some((wish) => sign.test(wish));
   return {
-    domains: among(vocabulary.domains, implied),
-    skills: among(vocabulary.skills),
+    domains: among(vocabulary.domains, (phrase) => holds(phrase) || implied.includes(phrase)),
+    skills: among(vocabulary.skills, bagFinder(wishes)),
     tools: Object.entries(TOOL_SIGNS)
       .filter(([, sign]) => says(sign))
       .map(([tool]) => tool),

@@ -5,7 +5,7 @@ import { fitter, profileOf, reasonsFor, type Fit, type Profile } from './fit';
 import { classifyWork } from './intent';
 import { RelevanceIndex, type Relevance } from './relevance';
 import { settleRequirements, wishesOf, type Vocabulary } from './requirements';
-import { phraseOf } from './terms';
+import { bagOf, phraseOf } from './terms';
 import { triggersFor } from './triggers';
 
 export interface Routing extends Route {
@@ -40,14 +40,14 @@ export class Router {
   private readonly index: RelevanceIndex;
 
   constructor(agents: AgentDefinition[]) {
-    const spellings = (words: string[]): Map<string, string> =>
-      new Map(words.map((word) => [phraseOf(word), word]));
+    const spellings = (words: string[], keyOf: (word: string) => string): Map<string, string> =>
+      new Map(words.map((word) => [keyOf(word), word]));
     const usable = agents.filter((agent) => !agent.broken);
     this.profiles = usable.map(profileOf);
     this.index = new RelevanceIndex(usable);
     this.vocabulary = {
-      domains: spellings(usable.flatMap(({ domains }) => domains)),
-      skills: spellings(usable.flatMap(({ skills }) => skills)),
+      domains: spellings(usable.flatMap(({ domains }) => domains), phraseOf),
+      skills: spellings(usable.flatMap(({ skills }) => skills), bagOf),
     };
   }
 

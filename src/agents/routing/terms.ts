@@ -46,3 +46,18 @@ export function phraseFinder(text: string): (phrase: string) => boolean {
     return words.has(first) && spaced.includes(` ${phrase} `);
   };
 }
+
+/** Equal for `prompt_optimization` and "optimize prompts". */
+export function bagOf(text: string): string {
+  return phraseOf(text).split(' ').sort().join(' ');
+}
+
+/** Tells whether one of the clauses holds every word of a bag, in any order. */
+export function bagFinder(clauses: string[]): (bag: string) => boolean {
+  const held = clauses.map((clause) => new Set(phraseOf(clause).split(' ')));
+  return (bag) => {
+    const terms = bag.split(' ');
+    const saysSomething = terms.some((term) => term !== '' && !STOP_TERMS.has(term));
+    return saysSomething && held.some((words) => terms.every((term) => words.has(term)));
+  };
+}
