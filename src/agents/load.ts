@@ -7,7 +7,7 @@ import type { Repository } from '../git/core/repository';
 import { reportTo, type Problem } from './definition/definition';
 import { readAgentFile, ROOT_FILE, type AgentFile, type Content } from './reading/agent-file';
 import { confine, readContent } from './reading/confine';
-import { AGENT_FOLDERS, findAgentFiles, type Found } from './reading/discovery';
+import { AGENT_FOLDERS, findAgentFiles, findIgnoredAgentFiles, type Found } from './reading/discovery';
 import { readRegistryFile, readSettingsAgents, type Listing } from './reading/listed-agents';
 import { readPolicy, type StatedPath } from './reading/policy';
 import { settleRoster } from './reading/roster';
@@ -15,6 +15,8 @@ import { stampOf, type Stamps } from './reading/stamps';
 import { Registry } from './registry';
 
 export const DEFAULT_REGISTRY_PATH = 'agents/capability_registry.json';
+export const IGNORED =
+  'Git ignores this file, so its agent is not loaded. Stop ignoring it, or add it with "git add --force".';
 const NOTHING: Listing = { entries: [], problems: [] };
 const FILES_AT_ONCE = 16;
 const LOG_FILE = /\.(jsonl|ndjson|log)$/i;
@@ -42,7 +44,11 @@ export class Load {
     await Promise.all(
       [ROOT_FILE, 'agents', '.gitignore', ...Object.values(AGENT_FOLDERS)].map((path) => this.watch(path)),
     );
-    const found = await findAgentFiles(this.repository, on);
+    const [found, ignored] = await Promise.all([
+      findAgentFiles(this.repository, on),
+      findIgnoredAgentFiles(this.repository, on),
+    ]);
+    for (const path of ignored.slice(0, LIMITS.agents)) reportTo(problems, path)('warning', 1, IGNORED);
     for (const { path } of found.slice(LIMITS.agents, LIMITS.agents + 1)) {
       reportTo(problems, path)(
         'error',

@@ -1,4 +1,5 @@
 import type { Requirements } from '../contract/agent';
+import { IMPLEMENTER } from './definition/built-in';
 import type { AgentDefinition, Problem } from './definition/definition';
 import type { Policy } from './definition/policy';
 import { toId } from './definition/spelling';
@@ -41,7 +42,7 @@ export class Registry {
 
   /** A project's agent may have taken over the built-in one's id. */
   fallback(editing: boolean): AgentDefinition {
-    const agent = this.get(editing ? 'implementer' : 'explorer');
+    const agent = this.get(editing ? IMPLEMENTER : 'explorer');
     if (!agent) throw new Error('The built-in agents are missing from the roster.');
     return agent;
   }

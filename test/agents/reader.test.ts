@@ -1,6 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { builtInAgents } from '../../src/agents/definition/built-in';
+import { agentTemplate } from '../../src/agents/reading/template';
 import { agentFile } from '../support/agents';
 import { openWindow } from '../support/engine';
 import type { WindowOptions } from '../support/engine';
@@ -44,6 +46,8 @@ describe('an agent file', () => {
       CLEAN.replace('[read, write]', '\n    - Read\n    - "write"'),
       CLEAN.replace('[read, write]', '{ read: true, write: true, exec: false }'),
       CLEAN.replace('---', '```yaml').replace('---', '```'),
+      CLEAN.replace('Reviews SQL.', '\u001b[32mReviews SQL.\u001b[0m'),
+      CLEAN.replace('---', '   ~~~~ yaml title').replace('---', '~~~~~'),
       CLEAN.replace('max_retries: 1', 'max-retries: "1"'),
     ];
     const files = spellings.map((text, n) => [`agents/a${n}/AGENT.md`, text]);
@@ -96,6 +100,42 @@ describe('an agent file', () => {
     }
     expect(registry.problems.find(({ file }) => file.endsWith('a0.md'))!.line).toBe(3);
     expect(registry.get('sound')!.problems).toEqual([]);
+  });
+
+  test('has each slip marked on its own line', async () => {
+    const slips: [string, number, RegExp][] = [
+      ['name: a0\ncapabilities:\n  domians: [sql]', 4, /"domians" looks misspelled/],
+      ['name: a1\ndescription Reviews SQL.\ntools: Read', 3, /"description" has no colon/],
+      ['description Reviews SQL: slow queries.', 2, /"description" has no colon/],
+      ['capabilities:\n  skills: [a, b\n\n  tools: [read]\nmodel: x', 3, /\[ on this line is never closed/],
+      ['name: a4\nmodel: "big\n  and fast\n\n', 3, /" on this line is never closed/],
+      ['name: a5\ndelegation:\n  allowed_targets: [ghost]', 4, /do not exist: ghost/],
+      ['model: x\nname: implementer\ntools: Read', 3, /cannot write/],
+    ];
+    const registry = await registryOf(claude(slips.map(([front]) => `---\n${front}\n---\nText.\n`)));
+    for (const [n, [, line, message]] of slips.entries()) {
+      const first = registry.problems.find(({ file }) => file.endsWith(`a${n}.md`));
+      expect(first, `slip ${n}`).toMatchObject({ line, message: expect.stringMatching(message) });
+    }
+    expect(registry.get('a0')!.domains).toEqual(['sql']);
+    expect(registry.get('a1')).toMatchObject({ description: 'Reviews SQL.', tools: ['read'] });
+    expect(registry.get('a2')!.description).toBe('Reviews SQL: slow queries.');
+  });
+
+  test("from the template keeps a built-in agent's tools, and one that git ignores says so", async () => {
+    const registry = await registryOf({
+      'agents/implementer/AGENT.md': agentTemplate('implementer'),
+      'agents/hidden/AGENT.md': agentTemplate('hidden'),
+      '.gitignore': 'hidden/\n',
+    });
+    const { tools, instructions } = builtInAgents().find(({ id }) => id === 'implementer')!;
+    expect(registry.fallback(true)).toMatchObject({
+      tools,
+      instructions: expect.stringContaining(instructions),
+    });
+    expect(registry.problems.filter(({ severity }) => severity !== 'info')).toMatchObject([
+      { file: 'agents/hidden/AGENT.md', message: expect.stringContaining('Git ignores this file') },
+    ]);
   });
 
   test('that is damaged anywhere else keeps its restriction, or has a problem shown', async () => {
@@ -201,6 +241,24 @@ describe('the registry', () => {
       ['skill', 3],
     ]);
     expect(candidates.map(({ agent }) => agent)).not.toContain('barred');
+  });
+
+  test("matches a skill by its words' stems, in any order within a clause", async () => {
+    const registry = await registryOf(agentFile('smith', { skills: ['prompt_optimization'] }));
+    const skillsIn = (prompt: string) => registry.route({ prompt, editing: false }).requirements.skills;
+    expect(
+      registry.route({ prompt: 'Optimize this prompt for better results', editing: false }),
+    ).toMatchObject({
+      best: 'smith',
+      requirements: { skills: ['prompt_optimization'] },
+    });
+    expect(skillsIn('Explain the prompt. Then optimize the query.')).toEqual([]);
+    const given = registry.route({
+      prompt: 'Go.',
+      requirements: { skills: ['optimize prompts'] },
+      editing: false,
+    });
+    expect(given.candidates[0]).toMatchObject({ agent: 'smith', score: 2 });
   });
 
   test('picks among 500 agents by their text, with no model call', async () => {

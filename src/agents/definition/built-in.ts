@@ -1,6 +1,7 @@
 import { unrestrictedAgent, type AgentDefinition } from './definition';
 
 export const BUILT_IN = 'built-in';
+export const IMPLEMENTER = 'implementer';
 
 function builtIn(id: string, details: Partial<AgentDefinition>): AgentDefinition {
   return { ...unrestrictedAgent(id, BUILT_IN), ...details };
@@ -28,7 +29,7 @@ export function builtInAgents(): AgentDefinition[] {
       instructions:
         'Reproduce the problem first. Then test one explanation at a time until one is left. Whatever your commands write is thrown away. Report the cause, the evidence for it and the smallest fix, and keep what you saw apart from what you infer.',
     }),
-    builtIn('implementer', {
+    builtIn(IMPLEMENTER, {
       description: 'Implements a change within an edit scope, and runs its tests.',
       instructions:
         'Read the code that you will change and its callers first. Make the smallest change that does the whole job, in the style of the code around it, and run the tests that cover it. Never weaken a test to make it pass. Report what you changed and what you could not check.',

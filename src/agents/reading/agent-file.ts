@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { LIMITS } from '../../contract/limits';
 import { reportTo, type AgentDefinition, type Problem } from '../definition/definition';
 import { idFrom } from '../definition/spelling';
@@ -20,6 +21,8 @@ export interface Entry {
   agent: AgentDefinition;
   /** Where its name is. */
   line: number;
+  /** Where it lists those that it may delegate to. */
+  targetsLine?: number;
   /** The id that its path gives it. */
   pathId?: string;
   problems: Problem[];
@@ -56,7 +59,8 @@ function open(content: Content): AgentDocument {
   if ('refusal' in content) return refuse(content.refusal);
   if (content.text.length > LIMITS.agentFileBytes) return refuse(TOO_LARGE);
   if (content.text.includes('\0')) return refuse('The file is not UTF-8 text. Save it as UTF-8');
-  return splitDocument(content.text);
+  // Text that was copied from a terminal brings its colour codes along.
+  return splitDocument(stripVTControlCharacters(content.text));
 }
 
 /** Project instructions may have a Tools section too, and list bash in it. */
@@ -109,6 +113,7 @@ export function readAgentFile(
   const pathId = idOfPath(path);
   const id = idFrom(reader.text('id') ?? reader.text('name') ?? '') || pathId;
   const agent = defineAgent({ id, source: path, reader, editorTools, outline, body });
-  const entry = { agent, line: reader.all('name')[0]?.line ?? 1, pathId, problems };
+  const [line = 1, targetsLine] = [reader.all('name')[0]?.line, reader.all('targets')[0]?.line];
+  const entry = { agent, line, targetsLine, pathId, problems };
   return { entry, isLead: isRoot && (hasCapabilities || bindsRequests), policy, problems };
 }

@@ -47,3 +47,19 @@ export async function findAgentFiles(repository: Repository, on: Settings['agent
     paths.filter((path) => sourceOf(path) === source).map((path) => ({ path, source })),
   );
 }
+
+/** Agent files in the usual folders that git ignores. They are not loaded, which their author should be told. */
+export async function findIgnoredAgentFiles(
+  repository: Repository,
+  on: Settings['agentSources'],
+): Promise<string[]> {
+  const globs = {
+    claude: `${AGENT_FOLDERS.claude}/**/*.md`,
+    github: `${AGENT_FOLDERS.github}/**/*.md`,
+    agentMd: `agents/*/${ROOT_FILE}`,
+  };
+  const pathspecs = SOURCES.filter((source) => on[source]).map((source) => `:(glob)${globs[source]}`);
+  if (pathspecs.length === 0) return [];
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...pathspecs];
+  return splitFields((await repository.git(args, { cwd: repository.folder })).stdout);
+}

@@ -2,7 +2,7 @@ import type { Report } from '../definition/definition';
 import type { Listed } from '../definition/definition';
 import { isScalar, toBoolean, toList, toNumber, trimDecoration } from '../definition/spelling';
 import type { Field } from './fields';
-import { misspelledRestriction, restricts, type Meaning } from './keys';
+import { misspelledKey, restricts, type Meaning } from './keys';
 
 const GROUPS: (Meaning | undefined)[] = ['capabilities', 'delegation', 'group'];
 
@@ -66,7 +66,9 @@ export class FieldReader {
   }
 
   private flatten(field: Field, parent?: Meaning): Field[] {
-    const guess = field.meaning ? undefined : misspelledRestriction(field.key);
+    const guess = field.meaning ? undefined : misspelledKey(field.key);
+    if (field.lacksColon)
+      this.report('warning', field.line, `"${field.key}" has no colon after it. It is read as if it had.`);
     if (guess)
       this.report(
         'warning',

@@ -1,11 +1,14 @@
 import {
+  isCollection,
   isMap as isYamlMap,
   isNode,
   isScalar as isYamlScalar,
   isSeq,
   LineCounter,
   parseDocument,
+  visit,
 } from 'yaml';
+import type { Document } from 'yaml';
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
 import { isMap } from '../definition/spelling';
@@ -20,12 +23,14 @@ export interface Field {
   children: Field[];
   /** Why its value is unknown. */
   unreadable?: string;
+  lacksColon?: boolean;
 }
 
 export type Parsed = { fields: Field[] } | { error: string; line: number; pastLimit?: boolean };
 
 /** Fields deeper than this mean nothing to Deputy. */
 const FIELD_LEVELS = 4;
+const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '"': '"', "'": "'" };
 const TOO_DEEP = `It is nested more than ${LIMITS.agentYamlDepth} levels deep`;
 
 export function field(key: string, line: number, value: unknown, levels = FIELD_LEVELS): Field {
@@ -54,7 +59,13 @@ export function parseFields(text: string, firstLine: number): Parsed {
   });
   const lineAt = (offset: number): number => firstLine + lineCounter.linePos(offset).line - 1;
   const [error] = document.errors;
-  if (error) return { error: error.message, line: lineAt(Math.min(error.pos[0], text.trimEnd().length)) };
+  if (error) {
+    const at = Math.min(error.pos[0], text.trimEnd().length);
+    const open = unclosedIn(document, text);
+    return open === undefined || open > at
+      ? { error: error.message, line: lineAt(at) }
+      : { error: `The ${text[open]} on this line is never closed`, line: lineAt(open) };
+  }
   if (!isYamlMap(document.contents)) {
     return document.contents ? { error: 'Expected "key: value"', line: firstLine } : { fields: [] };
   }
@@ -86,7 +97,19 @@ export function parseFields(text: string, firstLine: number): Parsed {
   }
 }
 
-/** Spares the parser, which recurses, the nesting that costs only a character a level. */
+/** Where a bracket or quote opens that nothing closes. The parser reports only where it gave up. */
+function unclosedIn(document: Document, text: string): number | undefined {
+  let open: number | undefined;
+  visit(document, (_key, node) => {
+    if (!isNode(node) || !node.range || (isCollection(node) && !node.flow)) return;
+    const source = text.slice(node.range[0], node.range[1]).trimEnd();
+    const closer = CLOSERS[source.charAt(0)];
+    if (closer && !source.slice(1).endsWith(closer)) open = node.range[0];
+  });
+  return open;
+}
+
+/** The parser recurses, so a long run of opening brackets would overflow its stack. */
 function opensTooDeep(text: string): boolean {
   let depth = 0;
   for (const [bracket] of text.matchAll(/[[\]{}]/g)) {

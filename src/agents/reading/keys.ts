@@ -65,11 +65,16 @@ export function restricts(meaning: Meaning | undefined): boolean {
   return meaning !== undefined && RESTRICTIONS.includes(meaning);
 }
 
-/** The restricting key that an unknown one misses by a single slip of the finger. */
-export function misspelledRestriction(key: string): Meaning | undefined {
+/** The key that an unknown one misses by a single typing slip. Short keys resemble too many other words. */
+export function misspelledKey(key: string): Meaning | undefined {
   const typed = bareWord(key);
   if (typed.length < 5) return undefined;
-  return [...MEANINGS].find(([known, meaning]) => restricts(meaning) && oneSlipApart(typed, known))?.[1];
+  const isWorthGuessing = (known: string, meaning: Meaning): boolean =>
+    restricts(meaning) ||
+    (meaning !== 'ignored' && meaning !== 'group' && (known.length > 6 || known === 'skills'));
+  return [...MEANINGS].find(
+    ([known, meaning]) => isWorthGuessing(known, meaning) && oneSlipApart(typed, known),
+  )?.[1];
 }
 
 function oneSlipApart(a: string, b: string): boolean {

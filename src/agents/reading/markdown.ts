@@ -93,7 +93,12 @@ function findFrontMatter(lines: string[]): { start: number; end: number } | unde
     (line, index) => index > opening && /^(-{3,}|\.{3})$/.test(line.trim()) && line.search(/\S/) <= margin,
   );
   const inside = lines.slice(opening + 1, end < 0 ? opening + 4 : end);
-  const hasKeys = inside.some((line) => meaningOf(keyOf(line.trim()) ?? '') ?? restrictionIn(line));
+  const hasKeys = inside.some(
+    (line) =>
+      meaningOf(keyOf(line.trim()) ?? '') ??
+      restrictionIn(line) ??
+      (line.startsWith('description ') || undefined),
+  );
   return hasKeys ? { start: opening + 1, end } : undefined;
 }
 
@@ -111,7 +116,7 @@ function isNative({ lines }: Block, hasFront: boolean, language: string): boolea
   return meanings.includes('limitations') || (!hasFront && meanings.includes('name'));
 }
 
-/** An agent that writes agents shows examples of them. */
+/** A block with another agent's name is an example in the instructions, not this agent's definition. */
 function namesAnother(block: Field[], earlier: Field[]): boolean {
   const [theirs, ours] = [block, earlier].map(
     (fields) => fields.find((each) => each.meaning === 'name')?.value,

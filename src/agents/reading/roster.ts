@@ -1,11 +1,12 @@
 import { LIMITS } from '../../contract/limits';
-import { builtInAgents } from '../definition/built-in';
+import { builtInAgents, IMPLEMENTER } from '../definition/built-in';
 import { describeProblem, type AgentDefinition, type Problem } from '../definition/definition';
 import { toId, unique } from '../definition/spelling';
 import type { Entry } from './agent-file';
 
 const PROBLEMS_PER_AGENT = 20;
 const SEVERITIES: Problem['severity'][] = ['error', 'warning', 'info'];
+const NO_IMPLEMENTER = `"${IMPLEMENTER}" takes every edit that no other agent suits, but this one cannot write, so those edits are refused. Add "write" to its tools, or give it another name.`;
 
 export interface Roster {
   agents: AgentDefinition[];
@@ -61,6 +62,8 @@ export function settleRoster(sources: Entry[][], root?: Entry): Roster {
           problemAt(entry, 'info', `"${id}" replaces the agent of that id from ${replaced.agent.source}.`),
         );
       }
+      if (toId(id) === IMPLEMENTER && !entry.agent.tools.includes('write'))
+        problems.push(problemAt(entry, 'warning', NO_IMPLEMENTER));
       own.add(toId(id));
       holders.set(toId(id), { ...entry, problems, agent: { ...entry.agent, id } });
     }
@@ -82,7 +85,7 @@ export function settleRoster(sources: Entry[][], root?: Entry): Roster {
     if (missing.length > 0)
       entry.problems.push(
         problemAt(
-          entry,
+          { ...entry, line: entry.targetsLine ?? entry.line },
           'info',
           `${agent.id} may delegate to agents that do not exist: ${missing.slice(0, 10).join(', ')}.`,
         ),

@@ -11,6 +11,8 @@ export interface Block {
 
 const KEY = /^["']?([A-Za-z][\w -]{0,40})["']? *[:：] */;
 const FREE_TEXT: (Meaning | undefined)[] = ['name', 'description', 'instructions'];
+/** A restriction without its colon is never guessed at: the agent gets no tools. */
+const MENDED: (Meaning | undefined)[] = ['name', 'description', 'model', 'domains', 'skills'];
 
 export function keyOf(line: string): string | undefined {
   return KEY.exec(line)?.[1]?.trim();
@@ -36,14 +38,33 @@ export function restrictionIn(line: string): Meaning | undefined {
 
 /** Reads YAML as people write it: a fault in one key leaves the others readable. */
 export function readBlock(block: Block): Field[] {
-  const lines = dedent(block.lines).map((line) => line.replace(/[\u00a0\u202f]/g, ' '));
+  const typed = dedent(block.lines).map((line) => line.replace(/[\u00a0\u202f]/g, ' '));
+  const lines = withColons(typed);
   const whole = parseFields(lines.join('\n'), block.line);
   if ('error' in whole && whole.pastLimit) return [unreadableFile(whole.line, whole.error)];
-  if ('error' in whole) return entriesOf({ lines, line: block.line }).flatMap(readEntry);
-  return whole.fields;
+  const fields = 'error' in whole ? entriesOf({ lines, line: block.line }).flatMap(readEntry) : whole.fields;
+  const wasMended = ({ line }: Field): boolean => lines[line - block.line] !== typed[line - block.line];
+  return fields.map((each) => (each.meaning && wasMended(each) ? { ...each, lacksColon: true } : each));
 }
 
-/** Stands for text that may hold any restriction. */
+/** Gives "description Reviews SQL" its colon. Within a description, such a line is only more of the text. */
+function withColons(lines: string[]): string[] {
+  const stated = new Set(lines.map((line) => meaningOf(keyOf(line) ?? '')));
+  let current: Meaning | undefined;
+  return lines.map((line) => {
+    const [, key = '', rest] = /^(\w+) +([^\s:：].*)/.exec(line) ?? [];
+    const meaning = meaningOf(key);
+    const lacksColon =
+      MENDED.includes(meaning) &&
+      !stated.has(meaning) &&
+      current !== 'description' &&
+      !meaningOf(keyOf(line) ?? '');
+    current = lacksColon ? meaning : (meaningOf(keyOf(line) ?? '') ?? current);
+    return lacksColon ? `${key}: ${rest}` : line;
+  });
+}
+
+/** Text that cannot be read may hold any restriction, so it counts as an unreadable `tools`. */
 export function unreadableFile(line: number, why: string): Field {
   return { ...field('', line, undefined), meaning: 'tools', unreadable: why };
 }
@@ -87,7 +108,7 @@ function readEntry({ lines, line }: Block): Field[] {
   return restricts(failed.meaning) ? [failed, ...strays.filter(isAboutHandOver)] : [failed, ...strays];
 }
 
-/** Any unreadable restriction takes all tools away; these take more. */
+/** Any unreadable restriction takes all tools away. These also forbid handing over, so they are kept. */
 function isAboutHandOver({ meaning }: Field): boolean {
   return meaning === 'delegation' || meaning === 'targets' || meaning === 'policy';
 }

@@ -46,8 +46,14 @@ export class Router {
     this.profiles = usable.map(profileOf);
     this.index = new RelevanceIndex(usable);
     this.vocabulary = {
-      domains: spellings(usable.flatMap(({ domains }) => domains), phraseOf),
-      skills: spellings(usable.flatMap(({ skills }) => skills), bagOf),
+      domains: spellings(
+        usable.flatMap(({ domains }) => domains),
+        phraseOf,
+      ),
+      skills: spellings(
+        usable.flatMap(({ skills }) => skills),
+        bagOf,
+      ),
     };
   }
 

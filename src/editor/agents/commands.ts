@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { BUILT_IN } from '../../agents/definition/built-in';
+import { IGNORED } from '../../agents/load';
 import { agentTemplate } from '../../agents/reading/template';
 import type { Engines } from '../../tasks/engines';
 import { uriOf } from '../resources';
@@ -19,10 +21,11 @@ export async function newAgent(engines: Engines): Promise<void> {
     validateInput: (typed) => {
       if (!/^[\p{L}\d][\p{L}\d_-]{0,63}$/u.test(idFor(typed)))
         return 'Use up to 64 letters, digits and hyphens.';
-      const taken = (registry.get(typed)?.source ?? 'built-in') !== 'built-in';
-      return taken || existsSync(uriOf(engine, pathFor(typed)).fsPath)
-        ? 'That agent already exists.'
-        : undefined;
+      const source = registry.get(typed)?.source;
+      if ((source && source !== BUILT_IN) || existsSync(uriOf(engine, pathFor(typed)).fsPath))
+        return 'That agent already exists.';
+      const message = 'It will replace the built-in agent of that name, and start as a copy of it.';
+      return source && { message, severity: vscode.InputBoxValidationSeverity.Info };
     },
   });
   if (!name) return;
@@ -30,6 +33,9 @@ export async function newAgent(engines: Engines): Promise<void> {
   await vscode.workspace.fs.writeFile(uri, Buffer.from(agentTemplate(idFor(name))));
   engine.catalog.invalidate();
   await vscode.window.showTextDocument(uri);
+  const { problems } = await engine.catalog.current();
+  if (problems.some(({ file, message }) => file === pathFor(name) && message === IGNORED))
+    void vscode.window.showWarningMessage(IGNORED);
 }
 
 /** The name that it offers is not the registry's own, which would be read back as a source. */
