@@ -4,6 +4,8 @@ import type { Subscription } from '../contract/events';
 import type { Engine } from '../tasks/engine';
 import type { Change as EngineChange } from '../tasks/state/changes';
 import { isSettled } from '../tasks/state/record';
+import { READING } from './merge/decision';
+import { Outlooks } from './merge/outlooks';
 import type { Change } from './protocol/messages';
 import type { Section } from './protocol/overview';
 import { groupRow, peerRow, taskRow } from './rows';
@@ -18,18 +20,24 @@ export type Tally = Record<Exclude<Section, 'done'>, number>;
 /** One folder's rows, kept up to date at a cost that does not grow with its history. */
 export class Board implements Subscription {
   hasOlder = false;
+  readonly outlooks: Outlooks;
   private readonly changed = new Emitter<RowChange[]>();
   /** Fires after every batch, also when no row differs. */
   readonly onDidChange = this.changed.event;
   private readonly rows = new Map<string, RowChange>();
   private readonly open = new Map<string, RowChange>();
   private readonly due = { task: new Set<string>(), group: new Set<string>(), peer: new Set<string>() };
-  private readonly listening: Subscription;
+  private readonly listening: Subscription[];
   private timer?: NodeJS.Timeout;
   private shown = 0;
 
   constructor(readonly engine: Engine) {
-    this.listening = engine.onDidChange((change) => this.note(change));
+    this.outlooks = new Outlooks(engine);
+    this.listening = [
+      this.outlooks,
+      engine.onDidChange((change) => this.note(change)),
+      this.outlooks.onDidRead(() => this.note({ kind: 'gate' })),
+    ];
     this.showMore();
   }
 
@@ -37,7 +45,13 @@ export class Board implements Subscription {
     return [...this.rows.values()];
   }
 
-  /** A plan or a review counts only for what none of its tasks stands for. */
+  /** The user's files or settings have changed, so any open result may stand differently. */
+  reconsider(): void {
+    this.outlooks.filesChanged();
+    this.note({ kind: 'gate' });
+  }
+
+  /** A plan or a review is not counted where one of its own tasks already is. */
   tally(): Tally {
     const tally: Tally = { 'needs-you': 0, running: 0, ready: 0 };
     const open = [...this.open.values()];
@@ -59,7 +73,7 @@ export class Board implements Subscription {
   }
 
   dispose(): void {
-    this.listening.dispose();
+    for (const each of this.listening) each.dispose();
     clearTimeout(this.timer);
   }
 
@@ -70,8 +84,8 @@ export class Board implements Subscription {
     this.hasOlder = since > 0;
     for (const task of tasks) if (task.createdAt > since || !isSettled(task)) due.task.add(task.id);
     for (const group of engine.groups.list()) {
-      if (group.createdAt > since || (group.kind === 'plan' && group.state === 'draft'))
-        due.group.add(group.id);
+      const open = group.kind === 'plan' && groupRow(engine, group, this.outlooks).section !== 'done';
+      if (open || group.createdAt > since) due.group.add(group.id);
     }
     for (const { id } of engine.peers.list()) due.peer.add(id);
     this.flush();
@@ -86,21 +100,21 @@ export class Board implements Subscription {
   }
 
   private flush(): void {
-    const { engine, due } = this;
+    const { engine, due, outlooks } = this;
     clearTimeout(this.timer);
     this.timer = undefined;
     const tasks = [...due.task].flatMap((id) => engine.tasks.find(id) ?? []);
     const groups = new Set([...due.group, ...tasks.flatMap((task) => task.group ?? [])]);
     const fresh = [
-      ...tasks.map((task): RowChange => ({ kind: 'task', row: taskRow(engine, task) })),
+      ...tasks.map((task): RowChange => ({ kind: 'task', row: taskRow(engine, task, outlooks) })),
       ...[...groups]
         .flatMap((id) => engine.groups.find(id) ?? [])
-        .map((group): RowChange => ({ kind: 'group', row: groupRow(engine, group) })),
+        .map((group): RowChange => ({ kind: 'group', row: groupRow(engine, group, outlooks) })),
       ...engine.peers
         .list()
         .filter(({ id }) => due.peer.has(id))
         .map((peer): RowChange => ({ kind: 'group', row: peerRow(peer) })),
-    ].filter((change) => !isDeepStrictEqual(this.rows.get(change.row.id), change));
+    ].filter((change) => this.isNews(change));
 
     for (const ids of Object.values(due)) ids.clear();
     for (const change of fresh) {
@@ -109,5 +123,12 @@ export class Board implements Subscription {
       else this.open.set(change.row.id, change);
     }
     this.changed.fire(fresh);
+  }
+
+  /** An open row stands while its result is read again, so that it does not jump between sections. */
+  private isNews(change: RowChange): boolean {
+    const { id, state } = change.row;
+    const waits = state.endsWith(READING) && this.open.has(id);
+    return !waits && !isDeepStrictEqual(this.rows.get(id), change);
   }
 }

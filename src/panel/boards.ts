@@ -4,6 +4,7 @@ import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { Board } from './board';
 import type { Tally } from './board';
+import type { Desk } from './desk';
 
 /** A board for each folder that Deputy has been used in. */
 export class Boards implements Subscription {
@@ -12,8 +13,11 @@ export class Boards implements Subscription {
   private readonly boards = new Map<Engine, Board>();
   private readonly listening: Subscription[];
 
-  constructor(engines: Engines) {
+  constructor(engines: Engines, desk: Pick<Desk, 'onDidChangeFiles' | 'onDidChangeSetup'>) {
+    const reconsider = (): void => this.boards.forEach((board) => board.reconsider());
     this.listening = [
+      desk.onDidChangeFiles(reconsider),
+      desk.onDidChangeSetup(reconsider),
       engines.onDidOpen((engine) => this.of(engine)),
       engines.onDidClose((engine) => {
         this.boards.get(engine)?.dispose();

@@ -6,7 +6,8 @@ import { BATCH_MS } from './board';
 import type { Board, RowChange } from './board';
 import { ConversationWatch } from './conversation';
 import type { Desk } from './desk';
-import { MergeWatch } from './merge/merge-watch';
+import { READING } from './merge/decision';
+import { mergeStepOf } from './merge/merge-step';
 import { offer } from './offers';
 import { resultsOn, viewOf } from './pages/page';
 import type { Page } from './protocol/actions';
@@ -26,7 +27,6 @@ export interface FeedOutlet {
 interface Watched {
   page: Page;
   announced: boolean;
-  merge: MergeWatch;
   conversation?: ConversationWatch;
 }
 
@@ -63,10 +63,6 @@ export class Feed implements Subscription {
       engine.traffic.onDidChange(() => this.schedule()),
       engine.catalog.onDidChange(() => this.readSetup()),
       desk.onDidChangeSetup(() => this.readSetup()),
-      desk.onDidChangeFiles(() => {
-        this.watched.merge.filesChanged();
-        this.schedule();
-      }),
     ];
     this.readSetup();
     this.flush(board.all());
@@ -74,6 +70,8 @@ export class Feed implements Subscription {
 
   watch(page: Page): void {
     this.watched = this.watching(page);
+    // The result may have been edited by hand since it was last read.
+    this.board.outlooks.reread(resultsOn(this.engine, page));
     this.flush();
   }
 
@@ -96,9 +94,8 @@ export class Feed implements Subscription {
   }
 
   private watching(page: Page): Watched {
-    const merge = new MergeWatch(this.engine, () => this.schedule());
     const conversation = page.kind === 'task' ? new ConversationWatch(this.engine, page.id) : undefined;
-    return { page, merge, conversation, announced: false };
+    return { page, conversation, announced: false };
   }
 
   private readSetup(): void {
@@ -119,17 +116,15 @@ export class Feed implements Subscription {
   }
 
   private async send(): Promise<void> {
-    const { engine, watched } = this;
-    const page = await viewOf(engine, this.desk, watched.page);
+    const { watched } = this;
+    const page = await viewOf(this.board, this.desk, watched.page);
     const spoken = (await watched.conversation?.changes()) ?? [];
     if (this.disposed || watched !== this.watched) return;
 
     const opening: Change[] = watched.announced ? [] : [{ kind: 'page-opened', page: watched.page }];
     if (!watched.announced) this.sent = { ...this.sent, page: undefined, mergeStep: undefined };
     watched.announced = true;
-    const missingChecks = this.setup?.notes.find(({ text }) => text === NO_CHECKS);
-    const mergeStep = watched.merge.step(resultsOn(engine, watched.page), missingChecks);
-    const parts = this.differing({ ...this.overview(), page, mergeStep });
+    const parts = this.differing({ ...this.overview(), page, mergeStep: this.mergeStep() });
     const changes = [...opening, ...this.rows.values(), ...parts, ...spoken];
     this.rows.clear();
     if (changes.length > 0) this.outlet.send(changes);
@@ -140,6 +135,16 @@ export class Feed implements Subscription {
     ) {
       this.measureDisk();
     }
+  }
+
+  private mergeStep(): Parts['mergeStep'] {
+    const ids = resultsOn(this.engine, this.watched.page);
+    if (ids.length === 0) return null;
+    const missingChecks = this.setup?.notes.find(({ text }) => text === NO_CHECKS);
+    const step = mergeStepOf(this.engine, ids, this.board.outlooks.of(ids), missingChecks);
+    // Like its row, the last step stands while the result is read again.
+    const last = this.sent.mergeStep;
+    return step.headline.text === READING && last?.ids.join() === ids.join() ? last : step;
   }
 
   private overview(): Parts {

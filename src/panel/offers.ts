@@ -22,3 +22,11 @@ export function onTask(command: TaskCommand, id: string): Action {
 export function showing(kind: 'task' | 'group' | 'peer', id: string): Action {
   return { kind: 'show', page: { kind, id } };
 }
+
+export function showTask({ id, name }: { id: string; name: string }): Offer {
+  return offer(`Show ${name}`, showing('task', id));
+}
+
+export function restoring(label: string, { id, expired }: { id: string; expired?: boolean }): Offer {
+  return offer(label, { kind: 'restore', id }, { disabled: expired ? 'Its result has expired.' : undefined });
+}

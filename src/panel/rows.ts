@@ -1,5 +1,6 @@
-import type { Group } from '../contract/group';
+import type { Group, PlanGroup } from '../contract/group';
 import type { Peer } from '../contract/peer';
+import { count } from '../contract/wording';
 import { planProgress } from '../planning/progress';
 import type { PlanProgress } from '../planning/progress';
 import { reviewOutcome } from '../review/outcome';
@@ -8,11 +9,33 @@ import type { Engine } from '../tasks/engine';
 import { workStatus } from '../tasks/state/mailbox';
 import { endingOf, isMergeable, noUsage } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
-import type { GroupRow, TaskRow, Tone } from './protocol/overview';
-import { stateOf } from './task-state';
-import type { State } from './task-state';
+import { decide } from './merge/decision';
+import type { Outlooks } from './merge/outlooks';
+import type { GroupRow, Section, Situation, TaskRow, Tone } from './protocol/overview';
+import { situationOf } from './situation/situation';
 
-export function taskRow(engine: Engine, task: TaskRecord): TaskRow {
+const GIST_CHARACTERS = 200;
+
+/** A situation as a row shows it. */
+export interface State {
+  section: Section;
+  tone: Tone;
+  state: string;
+}
+
+/** A task that is over and done with is best known by the first line of its answer, or of its error. */
+export function stateOf(task: TaskRecord, { section, tone, text }: Situation): State {
+  const ending = section === 'done' && task.disposition === 'open' ? endingOf(task) : undefined;
+  const [line = ''] = (ending?.error ?? ending?.report?.summary ?? '').trim().split('\n', 1);
+  const gist = line
+    .slice(0, GIST_CHARACTERS)
+    .replace(/\[([^\]]*)\]\([^)]*\)/g, '$1')
+    .replace(/^[#>*\s-]+|[*`]/g, '');
+  if (!gist) return { section, tone, state: text };
+  return { section, tone, state: ending?.status === 'completed' ? gist : `${text}: ${gist}` };
+}
+
+export function taskRow(engine: Engine, task: TaskRecord, outlooks?: Outlooks): TaskRow {
   const { id, name, agent, createdAt, startedAt, maxRounds, scope } = task;
   const ending = endingOf(task);
   const changes = task.result?.changes ?? [];
@@ -25,7 +48,7 @@ export function taskRow(engine: Engine, task: TaskRecord): TaskRow {
     startedAt,
     maxRounds,
     scope,
-    ...stateOf(engine, task),
+    ...stateOf(task, situationOf(engine, task, isMergeable(task) ? outlooks?.of([id]) : undefined)),
     ...(ending?.usage ?? engine.tasks.live(id)?.usage ?? noUsage()),
     description: task.request.description,
     endedAt: ending?.endedAt,
@@ -59,9 +82,18 @@ export function reviewTone({ finished, notReviewed, findings, unsupported }: Rev
   return notReviewed.length + findings.length + unsupported.length > 0 ? 'warning' : 'good';
 }
 
-export function groupRow(engine: Engine, group: Group): GroupRow {
+/** A finished plan is ready to merge only if its results are. */
+function planRowState(engine: Engine, plan: PlanGroup, outlooks: Outlooks): State {
+  const progress = planProgress(engine, plan);
+  const { state, results, steps } = progress;
+  if (state !== 'finished' || results.length === 0) return planState(progress);
+  const { section, tone, text } = decide(engine, results, outlooks.of(results));
+  return { section, tone, state: `${count(steps.length, 'step')} done. ${text}` };
+}
+
+export function groupRow(engine: Engine, group: Group, outlooks: Outlooks): GroupRow {
   const { id, kind, title, createdAt } = group;
-  if (group.kind === 'plan') return { id, kind, title, createdAt, ...planState(planProgress(engine, group)) };
+  if (group.kind === 'plan') return { id, kind, title, createdAt, ...planRowState(engine, group, outlooks) };
   const outcome = reviewOutcome(engine, group);
   const section = outcome.finished ? 'done' : 'running';
   return { id, kind, title, createdAt, section, tone: reviewTone(outcome), state: outcome.summary };

@@ -54,7 +54,8 @@ export async function measureHistory() {
           };
         });
       const engines = newWindow(folder);
-      const boards = new Boards(engines);
+      const never = () => ({ dispose() {} });
+      const boards = new Boards(engines, { onDidChangeFiles: never, onDidChangeSetup: never });
       const session = new PanelSession({ engines, boards, desk, log: console.error }, (message) =>
         hear(message),
       );

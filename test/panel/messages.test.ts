@@ -29,7 +29,7 @@ async function openPanel({ engines }: TestWindow) {
     },
   };
   const posted: HostMessage[] = [];
-  const boards = new Boards(engines);
+  const boards = new Boards(engines, desk);
   const session = new PanelSession({ engines, boards, desk, log() {} }, (message) => posted.push(message));
   onTestFinished(() => [session, boards].forEach((each) => each.dispose()));
   await session.receive({ type: 'ready', page: { kind: 'list' } });

@@ -77,7 +77,7 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
       {!running && (
         <div class="result" data-start>
           {report && <Report report={report} />}
-          {activity && <Activity activity={activity} changed={files.length} />}
+          {activity && <Activity activity={activity} changed={row.changes?.files ?? 0} />}
           <Findings source={row.id} findings={page.findings} />
           <ChangedFiles files={files} />
           {outcome && <NoteView note={outcome} boxed />}

@@ -58,9 +58,9 @@ export function registerPanel(
   { engines, models, files, onDidChangeSetup }: Parts,
 ): vscode.Disposable {
   const filesChanged = new vscode.EventEmitter<void>();
-  const boards = new Boards(engines);
   const comments = new DiffComments(context.workspaceState);
   const desk = editorDesk(comments, { onDidChangeSetup, onDidChangeFiles: filesChanged.event });
+  const boards = new Boards(engines, desk);
   const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
   const panel = new PanelView(assets, { engines, boards, desk, log: (message) => log().warn(message) });
   const palette = new Palette(engines, desk, panel);

@@ -3,7 +3,7 @@ import { perform } from '../../panel/actions/perform';
 import { refusal } from '../../panel/actions/refusal';
 import type { Desk } from '../../panel/desk';
 import type { Action } from '../../panel/protocol/actions';
-import { stateOf } from '../../panel/task-state';
+import { taskRow } from '../../panel/rows';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import type { TaskRecord } from '../../tasks/state/record';
@@ -97,7 +97,7 @@ export class Palette {
       .map(({ engine, task }) => ({
         id: task.id,
         label: task.name,
-        description: plain(stateOf(engine, task).state),
+        description: plain(taskRow(engine, task).state),
         detail: plain(task.request.description),
       }));
     if (items.length === 0) {

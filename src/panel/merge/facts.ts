@@ -19,18 +19,19 @@ export function namesAmong({ tasks }: MergePreview, ids: string[]): string {
 
 /** What bears on the decision besides the checks. */
 export function factsOf(preview: MergePreview, ids: string[]): Note[] {
-  const { tasks, files, obstacle, flagged, unsaved, branch, unvalidated, verification } = preview;
+  const { tasks, files, obstacle, flagged, unsaved, branch, verification } = preview;
   const brought = tasks.map(({ id }) => id).filter((id) => !ids.includes(id));
   const facts: (Note | false | undefined)[] = [
     brought.length > 0 && {
       tone: 'idle',
       text: `Brings along ${namesAmong(preview, brought)}, which it builds on`,
     },
-    obstacle?.kind !== 'out-of-scope' && {
-      tone: 'good',
-      text: `${count(files.length, 'file')}, all within scope`,
-    },
-    !obstacle && { tone: 'good', text: 'No conflicts with your files' },
+    obstacle?.kind !== 'out-of-scope' &&
+      files.length > 0 && {
+        tone: 'good',
+        text: `${count(files.length, 'file')}, all within scope`,
+      },
+    !obstacle && files.length > 0 && { tone: 'good', text: 'No conflicts with your files' },
     flagged.length > 0 && {
       tone: 'warning',
       text: 'Look closely: these can sway the checks, or run on your machine',
@@ -47,10 +48,6 @@ export function factsOf(preview: MergePreview, ids: string[]): Note[] {
     branch && {
       tone: 'warning',
       text: `Delegated on ${branch.delegatedOn ?? 'a detached HEAD'}, and you are on ${branch.now ?? 'a detached HEAD'}`,
-    },
-    unvalidated.length > 0 && {
-      tone: 'bad',
-      text: `${namesAmong(preview, unvalidated)} lacks a second agent's approval`,
     },
     verification &&
       verification.runs > 0 &&

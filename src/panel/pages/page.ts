@@ -1,35 +1,38 @@
 import type { Engine } from '../../tasks/engine';
 import { isMergeable } from '../../tasks/state/record';
+import type { Board } from '../board';
 import type { Desk } from '../desk';
 import type { Page } from '../protocol/actions';
 import type { MergePage, PageView } from '../protocol/pages';
 import { peerRow, taskRow } from '../rows';
+import { merged } from '../situation/ending';
 import { planPage, resultsOf } from './plan-page';
 import { reviewPage } from './review-page';
-import { changedFilesOf, mergedNote, taskPage } from './task-page';
+import { filesToLand, taskPage } from './task-page';
 
 const MISSING: PageView = { kind: 'missing', reason: 'This is not on record in this folder.' };
 
-function mergePage(engine: Engine, ids: string[]): MergePage {
+function mergePage({ engine, outlooks }: Board, ids: string[]): MergePage {
   const tasks = ids.flatMap((id) => engine.tasks.latest(id) ?? []);
-  const merged = tasks.find((task) => task.disposition === 'merged');
+  const landed = tasks.find((task) => task.disposition === 'merged');
   return {
     kind: 'merge',
-    tasks: tasks.map((task) => taskRow(engine, task)),
-    files: tasks.flatMap(changedFilesOf),
-    outcome: merged && !tasks.some(isMergeable) ? mergedNote(engine, merged.id) : undefined,
+    tasks: tasks.map((task) => taskRow(engine, task, outlooks)),
+    files: filesToLand(engine, tasks),
+    outcome: landed && !tasks.some(isMergeable) ? merged(engine, landed) : undefined,
   };
 }
 
-export async function viewOf(engine: Engine, desk: Desk, page: Page): Promise<PageView | undefined> {
+export async function viewOf(board: Board, desk: Desk, page: Page): Promise<PageView | undefined> {
+  const { engine } = board;
   switch (page.kind) {
     case 'list':
       return undefined;
     case 'merge':
-      return mergePage(engine, page.ids);
+      return mergePage(board, page.ids);
     case 'task': {
       const task = engine.tasks.find(page.id) ?? (await engine.tasks.resolve(page.id).catch(() => undefined));
-      return task ? taskPage(engine, task, desk.comments(task.id)) : MISSING;
+      return task ? taskPage(board, task, desk.comments(task.id)) : MISSING;
     }
     case 'group': {
       if (!engine.groups.find(page.id)) await engine.tasks.loadHistory();

@@ -10,8 +10,8 @@ import { endingOf } from '../../tasks/state/record';
 import { offer, primary } from '../offers';
 import type { Note, Tone } from '../protocol/overview';
 import type { PlanPage, PlanStep } from '../protocol/pages';
-import { planState } from '../rows';
-import { ENDINGS, stateOf } from '../task-state';
+import { planState, taskRow } from '../rows';
+import { ENDINGS } from '../situation/ending';
 import { changedFilesOf } from './task-page';
 
 function standingOf(engine: Engine, { status, task, detail }: StepProgress): { tone: Tone; state: string } {
@@ -20,7 +20,7 @@ function standingOf(engine: Engine, { status, task, detail }: StepProgress): { t
   if (status === 'blocked' || status === 'refused') return { tone: 'warning', state: detail ?? 'Blocked' };
   if (!task) return { tone: 'idle', state: detail ?? 'Not started' };
   const ending = endingOf(task);
-  return ending && task.disposition === 'open' ? ENDINGS[ending.status] : stateOf(engine, task);
+  return ending && task.disposition === 'open' ? ENDINGS[ending.status] : taskRow(engine, task);
 }
 
 function stepOf(engine: Engine, progress: StepProgress): PlanStep {

@@ -1,17 +1,18 @@
-import { LIMITS } from '../../contract/limits';
 import { count } from '../../contract/wording';
 import { toFolderPath } from '../../git/core/paths';
 import { taskOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
-import { endingOf, hasChanges, hasEnded, holdsScope } from '../../tasks/state/record';
+import { endingOf, hasEnded, holdsScope, isMergeable } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
+import type { Board } from '../board';
 import { shownFindings } from '../findings';
-import { offer, onTask, primary, showing } from '../offers';
+import { offer, onTask, primary } from '../offers';
 import type { Offer } from '../protocol/actions';
 import type { Note } from '../protocol/overview';
 import type { ChangedFile, TaskPage } from '../protocol/pages';
 import { taskRow } from '../rows';
-import { ENDINGS } from '../task-state';
+import { endingSituation } from '../situation/ending';
+import { heldBy, holdersOf } from '../situation/ways-on';
 
 export function changedFilesOf({ id, place, result }: TaskRecord): ChangedFile[] {
   return (result?.changes ?? []).map((each) => ({
@@ -19,6 +20,12 @@ export function changedFilesOf({ id, place, result }: TaskRecord): ChangedFile[]
     task: id,
     path: toFolderPath(place.prefix, each.path),
   }));
+}
+
+/** Merging a result also writes those of the open tasks that it builds on. */
+export function filesToLand(engine: Engine, tasks: TaskRecord[]): ChangedFile[] {
+  const earlier = engine.tasks.withPredecessors(tasks.filter(isMergeable).flatMap(({ after }) => after));
+  return [...new Set([...earlier.filter(isMergeable), ...tasks])].flatMap(changedFilesOf);
 }
 
 function relativesOf(engine: Engine, task: TaskRecord): TaskPage['relatives'] {
@@ -45,28 +52,6 @@ function relativesOf(engine: Engine, task: TaskRecord): TaskPage['relatives'] {
   ];
 }
 
-/** An edit that timed out is never offered again unchanged. */
-function waysOn(task: TaskRecord): Offer[] {
-  const { id } = task;
-  const { status, cause } = endingOf(task) ?? {};
-  if (cause === 'timeout' && task.scope.length > 0) {
-    return [primary('Split It', { kind: 'split', id }), offer('Do It Myself', { kind: 'takeOver', id })];
-  }
-  const blamesModel = cause === 'quota' || cause === 'no-model' || cause === 'refused' || cause === 'child';
-  return [
-    primary(status === 'failed' ? 'Try Again' : 'Resume', { kind: 'resume', id }),
-    ...(blamesModel ? [offer('Change Model', onTask('changeModel', id))] : []),
-    ...(status === 'interrupted' && !holdsScope(task) ? [offer('Dismiss', { kind: 'discard', id })] : []),
-  ];
-}
-
-export function mergedNote(engine: Engine, id: string): Note {
-  const offers = engine.gate.lastMerge()?.tasks.includes(id)
-    ? [offer('Undo Merge', { kind: 'undoMerge' })]
-    : [];
-  return { tone: 'merged', text: 'Merged into your files', offers };
-}
-
 function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | undefined {
   const { id, disposition } = task;
   const ending = endingOf(task);
@@ -75,29 +60,15 @@ function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | u
     const offers = [primary('Send as a Follow-up', onTask('sendComments', id))];
     return { tone: 'asking', text: `${count(comments, 'comment')} on its changes`, offers };
   }
-  if (disposition === 'merged') return mergedNote(engine, id);
-  if (disposition === 'superseded') {
-    const next = engine.tasks.latest(id) ?? task;
-    return {
-      tone: 'muted',
-      text: `Continued as ${next.name}`,
-      offers: [primary('Show It', showing('task', next.id))],
-    };
-  }
-  if (disposition === 'discarded') {
-    const disabled = task.expired ? 'Its result has expired.' : undefined;
-    const detail = hasChanges(task) ? `A result can be restored for ${LIMITS.restoreDays} days.` : undefined;
-    return {
-      tone: 'muted',
-      text: 'Discarded',
-      detail,
-      offers: [offer('Restore', { kind: 'restore', id }, { disabled })],
-    };
-  }
-  if (ending.status === 'completed') return undefined;
-  const { tone, state } = ENDINGS[ending.status];
-  const detail = ending.error === ending.report?.summary ? undefined : ending.error;
-  return { tone, text: state, detail, offers: task.parent || task.peer ? [] : waysOn(task) };
+  if (ending.status === 'completed' && disposition === 'open') return undefined;
+  return endingSituation(engine, task, ending);
+}
+
+function whyNoFollowUp(engine: Engine, task: TaskRecord): string | undefined {
+  if (!hasEnded(task)) return 'Follow up once it has finished.';
+  if (task.disposition === 'superseded') return 'It was continued under another name.';
+  const holders = holdersOf(engine, task);
+  return holders.length > 0 ? heldBy(holders) : undefined;
 }
 
 function toolsFor(task: TaskRecord): Offer[] {
@@ -117,12 +88,11 @@ function toolsFor(task: TaskRecord): Offer[] {
   ];
 }
 
-export function taskPage(engine: Engine, task: TaskRecord, comments: number): TaskPage {
+export function taskPage({ engine, outlooks }: Board, task: TaskRecord, comments: number): TaskPage {
   const { report, activity } = endingOf(task) ?? {};
-  const continued = task.disposition === 'superseded' ? 'It was continued under another name.' : undefined;
   return {
     kind: 'task',
-    row: taskRow(engine, task),
+    row: taskRow(engine, task, outlooks),
     prompt: task.request.prompt,
     model: task.model,
     relatives: relativesOf(engine, task),
@@ -141,8 +111,8 @@ export function taskPage(engine: Engine, task: TaskRecord, comments: number): Ta
         ({ command, exitCode }) => `${command} (${exitCode === null ? 'stopped' : `exit ${exitCode}`})`,
       ),
     },
-    files: hasEnded(task) ? changedFilesOf(task) : [],
+    files: hasEnded(task) ? filesToLand(engine, [task]) : [],
     tools: toolsFor(task),
-    noFollowUp: hasEnded(task) ? continued : 'Follow up once it has finished.',
+    noFollowUp: whyNoFollowUp(engine, task),
   };
 }

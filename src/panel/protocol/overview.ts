@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { answerSchema, offerSchema } from './actions';
+import type { Offer } from './actions';
 
 const strings = z.array(z.string());
 
@@ -19,6 +20,12 @@ export const noteSchema = z.object({
   offers: z.array(offerSchema).optional(),
 });
 export type Note = z.infer<typeof noteSchema>;
+
+/** Where something stands, and all that can be done next. */
+export interface Situation extends Note {
+  section: Section;
+  offers: Offer[];
+}
 
 export const linkSchema = z.object({ id: z.string(), name: z.string() });
 export type Link = z.infer<typeof linkSchema>;

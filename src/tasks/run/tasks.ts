@@ -1,9 +1,10 @@
 import type { TranscriptEntry } from '../../contract/transcript';
 import type { Live } from '../parts/conversations';
 import type { Uses } from '../parts/parts';
+import { collisions, scopeOf } from '../state/claims';
 import { delegationMessages } from '../state/delegation-messages';
 import type { DelegationMessage } from '../state/delegation-messages';
-import { dependants, latest, waitingBehind } from '../state/lineage';
+import { dependants, latest, waitingBehind, withPredecessors } from '../state/lineage';
 import { hasEnded, samePlace } from '../state/record';
 import type { TaskRecord } from '../state/record';
 import { until } from '../state/until';
@@ -52,8 +53,17 @@ export class Tasks {
     return dependants(this.parts.ledger, id);
   }
 
+  withPredecessors(ids: string[]): TaskRecord[] {
+    return withPredecessors(this.parts.ledger, ids);
+  }
+
   waitingBehind(id: string): TaskRecord[] {
     return waitingBehind(this.parts.ledger, this.parts.ledger.get(id));
+  }
+
+  /** The tasks that would keep this one from taking its scope again. */
+  holdersOf(task: TaskRecord): TaskRecord[] {
+    return collisions(this.parts.ledger, scopeOf(task), task).map(({ holder }) => holder);
   }
 
   runsHere(id: string): boolean {

@@ -1,0 +1,58 @@
+import { LIMITS } from '../../contract/limits';
+import type { Engine } from '../../tasks/engine';
+import { hasChanges, holdsScope } from '../../tasks/state/record';
+import type { Ending, TaskRecord } from '../../tasks/state/record';
+import { offer, restoring, showTask } from '../offers';
+import type { Situation } from '../protocol/overview';
+import { isRedone, waysOn } from './ways-on';
+
+export const ENDINGS = {
+  completed: { tone: 'good', state: 'Completed' },
+  partial: { tone: 'warning', state: 'Partly done' },
+  failed: { tone: 'bad', state: 'Failed' },
+  cancelled: { tone: 'muted', state: 'Stopped' },
+  interrupted: { tone: 'warning', state: 'Interrupted' },
+} as const;
+
+export function merged(engine: Engine, { id }: TaskRecord): Situation {
+  const undoable = engine.gate.lastMerge()?.tasks.includes(id);
+  const offers = undoable ? [offer('Undo Merge', { kind: 'undoMerge' })] : [];
+  return { section: 'done', tone: 'merged', text: 'Merged', offers };
+}
+
+function superseded(engine: Engine, task: TaskRecord): Situation {
+  const next = engine.tasks.latest(task.id) ?? task;
+  const restore = isRedone(engine, task) ? [restoring('Restore This Result', task)] : [];
+  const offers = [{ ...showTask(next), primary: true }, ...restore];
+  return { section: 'done', tone: 'muted', text: `Continued as ${next.name}`, offers };
+}
+
+function discarded(task: TaskRecord): Situation {
+  const put = {
+    section: 'done',
+    tone: 'muted',
+    offers: [restoring('Restore', task)],
+  } satisfies Partial<Situation>;
+  if (!hasChanges(task)) return { ...put, text: 'Dismissed' };
+  return { ...put, text: 'Discarded', detail: `A result is kept for ${LIMITS.restoreDays} days.` };
+}
+
+/** How a task ended and what became of it, apart from whether its changes can merge. */
+export function endingSituation(engine: Engine, task: TaskRecord, ending: Ending): Situation {
+  if (task.disposition === 'merged') return merged(engine, task);
+  if (task.disposition === 'superseded') return superseded(engine, task);
+  if (task.disposition === 'discarded') return discarded(task);
+
+  const { tone, state } = ENDINGS[ending.status];
+  if (ending.status === 'completed') return { section: 'done', tone, text: state, offers: [] };
+  // A parent or a peer deals with its own task's failure.
+  const users = !task.parent && !task.peer;
+  const open = holdsScope(task);
+  return {
+    section: open || (users && ending.status === 'interrupted') ? 'needs-you' : 'done',
+    tone,
+    text: open ? `${state}, with changes` : state,
+    detail: ending.error === ending.report?.summary ? undefined : ending.error,
+    offers: users ? waysOn(engine, task, ending) : [],
+  };
+}

@@ -1,0 +1,91 @@
+import { listed } from '../../contract/wording';
+import { typedScope } from '../../scope/typed';
+import type { Engine } from '../../tasks/engine';
+import { endingOf, hasChanges, holdsScope, isMergeable } from '../../tasks/state/record';
+import type { Cause, Ending, TaskRecord } from '../../tasks/state/record';
+import { offer, onTask, primary, restoring, showTask } from '../offers';
+import type { Offer } from '../protocol/actions';
+
+const BLAMES_THE_MODEL: (Cause | undefined)[] = ['quota', 'no-model', 'refused', 'child'];
+
+/** Its successor began again from the user's files, so its own result is still whole. */
+export function isRedone(engine: Engine, task: TaskRecord): boolean {
+  const successor = engine.tasks.find(task.successor ?? '');
+  return successor !== undefined && successor.lease.owner !== task.lease.owner && hasChanges(task);
+}
+
+/** The tasks that keep this one from going on. */
+export function holdersOf(engine: Engine, task: TaskRecord): TaskRecord[] {
+  if (holdsScope(task)) return engine.tasks.waitingBehind(task.id);
+  try {
+    return engine.tasks.holdersOf(task);
+  } catch {
+    // Scopes too intricate to compare are refused, with that reason, when the button is pressed.
+    return [];
+  }
+}
+
+export function heldBy(holders: TaskRecord[]): string {
+  return `Its scope is held by ${listed(holders.map(({ name }) => name))}.`;
+}
+
+/** An offer that takes the task's scope. While that is held, the way leads through the holder. */
+export function claiming(engine: Engine, task: TaskRecord, wanted: Offer): Offer[] {
+  const holders = holdersOf(engine, task);
+  return holders.length === 0
+    ? [wanted]
+    : [{ ...wanted, disabled: heldBy(holders) }, ...holders.map(showTask)];
+}
+
+/** The predecessor, however far back, that has to be dealt with before this task can run. */
+function blockerOf(engine: Engine, task: TaskRecord): TaskRecord | undefined {
+  const dropped = engine.tasks
+    .withPredecessors(task.after)
+    .find((each) => each.disposition === 'discarded' && hasChanges(each));
+  const stopped = task.after
+    .flatMap((id) => engine.tasks.latest(id) ?? [])
+    .find((each) => {
+      const status = endingOf(each)?.status;
+      return status && status !== 'completed' && status !== 'partial' && each.disposition !== 'merged';
+    });
+  const behindIt = stopped && !stopped.base ? blockerOf(engine, stopped) : undefined;
+  return dropped ?? behindIt ?? stopped;
+}
+
+function pastBlocker(engine: Engine, task: TaskRecord, blocker: TaskRecord): Offer[] {
+  const { id, name, disposition } = blocker;
+  const mend =
+    disposition === 'discarded'
+      ? [{ ...restoring(`Restore ${name}`, blocker), primary: true }]
+      : claiming(engine, blocker, primary(`Resume ${name}`, { kind: 'resume', id }));
+  const { prompt, allowExternal = false } = task.request;
+  const alone = { ...task, after: [] };
+  const scope = typedScope(task.scope);
+  const free = !task.group && !task.follows && holdersOf(engine, alone).length === 0;
+  const start = offer('Run on Its Own', { kind: 'delegate', prompt, scope, after: [], allowExternal });
+  return [...mend, ...(free ? [start] : [])];
+}
+
+/** What can be done about a task that did not complete. Nothing is offered that would end the same way again. */
+export function waysOn(engine: Engine, task: TaskRecord, { status, cause, error }: Ending): Offer[] {
+  const { id } = task;
+  const blocker = task.base ? undefined : blockerOf(engine, task);
+  if (blocker) return pastBlocker(engine, task, blocker);
+  if (cause === 'timeout' && task.scope.length > 0) {
+    return [primary('Split It', { kind: 'split', id }), offer('Do It Myself', { kind: 'takeOver', id })];
+  }
+  const conflicting = engine.tasks
+    .withPredecessors(cause === 'predecessor' ? task.after : [])
+    .filter((each) => isMergeable(each) && error?.includes(`${each.name} redo`));
+  const earlier = engine.tasks.find(task.follows ?? '');
+  const resume = primary(status === 'failed' ? 'Try Again' : 'Resume', { kind: 'resume', id });
+  return [
+    ...conflicting.flatMap((each) =>
+      claiming(engine, each, offer(`Redo ${each.name}`, { kind: 'redo', id: each.id })),
+    ),
+    ...claiming(engine, task, resume),
+    ...(earlier && isRedone(engine, earlier) ? [restoring('Restore the Earlier Result', earlier)] : []),
+    ...(BLAMES_THE_MODEL.includes(cause) ? [offer('Change Model', onTask('changeModel', id))] : []),
+    ...(status === 'interrupted' && !holdsScope(task) ? [offer('Dismiss', { kind: 'discard', id })] : []),
+  ];
+}
