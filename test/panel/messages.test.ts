@@ -1,44 +1,9 @@
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { Boards } from '../../src/panel/boards';
-import type { Desk } from '../../src/panel/desk';
+import { expect, test } from 'vitest';
 import { editorActionSchema, engineActionSchema } from '../../src/panel/protocol/actions';
 import { hostMessageSchema } from '../../src/panel/protocol/messages';
-import type { HostMessage } from '../../src/panel/protocol/messages';
-import { PanelSession } from '../../src/panel/session';
 import { checks, gate, openWindow } from '../support/engine';
-import type { TestWindow } from '../support/engine';
-
-async function openPanel({ engines }: TestWindow) {
-  const never = () => ({ dispose() {} });
-  const idle = async () => {};
-  const desk: Desk = {
-    trusted: () => true,
-    onDidChangeSetup: never,
-    onDidChangeFiles: never,
-    readyToDelegate: async () => true,
-    activeFile: () => undefined,
-    comments: () => 0,
-    ...{
-      perform: idle,
-      openFile: idle,
-      saveFiles: idle,
-      saveCommands: idle,
-      offerStep: idle,
-      exportFindings: idle,
-    },
-  };
-  const posted: HostMessage[] = [];
-  const boards = new Boards(engines, desk);
-  const session = new PanelSession({ engines, boards, desk, log() {} }, (message) => posted.push(message));
-  onTestFinished(() => [session, boards].forEach((each) => each.dispose()));
-  await session.receive({ type: 'ready', page: { kind: 'list' } });
-  return {
-    session,
-    posted,
-    changes: () => posted.flatMap((message) => (message.type === 'changes' ? message.changes : [])),
-  };
-}
+import { openPanel } from './panel';
 
 test('whatever the panel sends, the host answers in the protocol, with no fault, and merges nothing unchecked', async () => {
   const w = await openWindow({ settings: checks('test ! -e bad') });

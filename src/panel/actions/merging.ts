@@ -46,7 +46,7 @@ export async function discard(engine: Engine, id: string, confirmed = false): Pr
   const task = await engine.tasks.resolve(id);
   const dependants = hasChanges(task) ? engine.tasks.dependants(task.id).map(({ name }) => name) : [];
   if (dependants.length === 0 || confirmed) return engine.gate.discard(id).then(() => ({}));
-  const text = `${listed(dependants)} cannot merge once ${task.name} is discarded, until you restore it.`;
+  const text = `${listed(dependants)} cannot merge without ${task.name}.`;
   return {
     refused: true,
     note: {
