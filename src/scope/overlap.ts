@@ -3,7 +3,7 @@ import { LIMITS } from '../contract/limits';
 import type { RepoPath } from '../git/core/ids';
 import { acceptsAll, type State } from './automaton';
 import type { Scope } from './scope';
-import { SegmentGlob } from './segment';
+import { foldName, SegmentGlob } from './segment';
 
 const ANY_NAME = new SegmentGlob('*');
 
@@ -18,7 +18,7 @@ export function overlap(a: Scope, b: Scope): RepoPath | undefined {
     if (steps > LIMITS.scopeComparisonSteps) {
       throw new DeputyError(
         'limit-exceeded',
-        'The scopes have too many wildcards to be compared quickly. Use fewer or simpler patterns.',
+        `The scopes cannot be compared within ${LIMITS.scopeComparisonSteps.toLocaleString('en')} steps. Use fewer wildcards, or begin each pattern with its folder.`,
       );
     }
   };
@@ -47,7 +47,7 @@ export function overlap(a: Scope, b: Scope): RepoPath | undefined {
 
 /** True only if `outer` matches every path that `inner` does. It may miss a cover made of several patterns. */
 export function covers(outer: Scope, inner: Scope): boolean {
-  return inner.sequences.every((steps) => acceptsAll(outer.automaton, steps));
+  return inner.sequences.every((steps) => acceptsAll(outer.automaton, steps, foldName));
 }
 
 type Move = [name: string, left: State, right: State];

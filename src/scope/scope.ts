@@ -4,9 +4,11 @@ import { LIMITS } from '../contract/limits';
 import type { RepoPath } from '../git/core/ids';
 import { acceptsAll, buildAutomaton, type State, type Step } from './automaton';
 import { expandPattern, hasWildcard, isGitFolder, normalisePattern } from './pattern';
+import { foldName, type Fold } from './segment';
 
 const PATHS_A_TURN = 1_000;
 const ALL_BELOW: Step[] = [{ kind: 'globstar' }, { kind: 'glob', text: '*' }];
+const keepCase: Fold = (text) => text.normalize('NFC');
 
 /**
  * The paths that a task may change. Matching ignores letter case and Unicode form just as overlap
@@ -14,6 +16,7 @@ const ALL_BELOW: Step[] = [{ kind: 'globstar' }, { kind: 'glob', text: '*' }];
  */
 export class Scope {
   readonly automaton: State;
+  private caseSensitive?: State;
 
   private constructor(
     /** Normalised, and relative to the workspace folder. */
@@ -22,7 +25,7 @@ export class Scope {
     /** Every alternative, from the repository's root. */
     readonly sequences: Step[][],
   ) {
-    this.automaton = buildAutomaton(sequences);
+    this.automaton = buildAutomaton(sequences, foldName);
   }
 
   static parse(patterns: string[], prefix = ''): Scope {
@@ -45,7 +48,14 @@ export class Scope {
   matches(path: RepoPath): boolean {
     const names = path.split('/');
     if (names.some((name) => name === '' || name === '.' || name === '..' || isGitFolder(name))) return false;
-    return acceptsAll(this.automaton, names.map(nameStep));
+    return acceptsAll(this.automaton, names.map(nameStep), foldName);
+  }
+
+  /** Whether a task may change the path. Where the file system tells letter case apart, so does this. */
+  permits(path: RepoPath, { ignoreCase }: { ignoreCase: boolean }): boolean {
+    if (!this.matches(path)) return false;
+    this.caseSensitive ??= buildAutomaton(this.sequences, keepCase);
+    return ignoreCase || acceptsAll(this.caseSensitive, path.split('/').map(nameStep), keepCase);
   }
 
   /** Yields between slices, so that a large repository does not hold up the editor. */

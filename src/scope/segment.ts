@@ -1,3 +1,6 @@
+/** Gives one spelling to names that count as the same. */
+export type Fold = (text: string) => string;
+
 /** Folds letter case and Unicode form. One character stays one, so that `?` still counts right. */
 export function foldName(text: string): string {
   if (/^[ -~]*$/.test(text)) return text.toLowerCase();
@@ -18,9 +21,9 @@ export class SegmentGlob {
   private readonly spelled: string[];
   private readonly folded: string[];
 
-  constructor(text: string) {
+  constructor(text: string, fold: Fold = foldName) {
     this.spelled = [...text.normalize('NFC')];
-    this.folded = [...foldName(text)];
+    this.folded = [...fold(text)];
   }
 
   matches(foldedName: ArrayLike<string>): boolean {

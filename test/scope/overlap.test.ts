@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { narrow } from '../../src/scope/narrow';
 import { covers, overlap } from '../../src/scope/overlap';
 import { Scope } from '../../src/scope/scope';
+import { separate } from '../../src/scope/separate';
 
 const scope = (...patterns) => Scope.parse(patterns);
 
@@ -44,6 +45,19 @@ describe('overlap', () => {
       ),
     ).toBeUndefined();
   });
+
+  it.each(['**/d#/**', '**/*part#*.ts', '**/m#/**/*.test.ts', '**/*.{a#,b#,c#}', '**/*a#*/**/*b#*.{ts,tsx}'])(
+    'decides 20 globs like %s beside 200 named files',
+    (glob) => {
+      const many = (length, pattern) =>
+        Scope.parse(Array.from({ length }, (_, n) => pattern.replaceAll('#', String(n))));
+      for (const file of ['src/f#.ts', 'packages/p#/src/lib/f#.ts']) {
+        const [globs, files] = [many(20, glob), many(200, file)];
+        for (const example of [overlap(globs, files), overlap(files, globs)])
+          expect([globs.matches(example), files.matches(example)]).toEqual([true, true]);
+      }
+    },
+  );
 
   it('refuses a pair that is too intricate to compare', () => {
     const hostile = (end) => scope(`${'*{a,b}'.repeat(9)}${'?'.repeat(300)}*/${end}`);
@@ -150,5 +164,21 @@ describe('narrowing', () => {
 
   it('offers nothing when all is held', () => {
     expect(narrow(scope('src/auth'), [scope('src')], files)).toEqual([]);
+  });
+});
+
+describe('separating', () => {
+  const files = ['README.md', 'docs/a.md', 'src/a.ts', 'test/help.test.ts', 'test/option.test.ts'];
+
+  it.each([
+    ['test/*help*', 'test/*option*', [['test/*help*'], ['test/option.test.ts']]],
+    ['test/*help*', 'test/*new*', [['test/help.test.ts'], ['test/*new*']]],
+    ['**/*.md', 'src/a.ts', [['README.md', 'docs/**/*.md'], ['src/a.ts']]],
+    ['test/*help*', 'test/*.ts', undefined],
+    ['src/**', 'src/new/**', undefined],
+    ['src/*.ts', 'src/new.ts', undefined],
+    ['lib/*one*', 'lib/*two*', undefined],
+  ])('%s from %s gives %j', (a, b, expected) => {
+    expect(separate(scope(a), scope(b), files)).toEqual(expected);
   });
 });
