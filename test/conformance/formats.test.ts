@@ -76,9 +76,8 @@ describe.each(DIALECT_NAMES)('%s', (name) => {
     expect(server.requests).toHaveLength(cases.length);
   });
 
-  test.skipIf(PARSES_CALLS.includes(name))(
-    'hands over arguments that are not JSON, and goes on',
-    async () => {
+  if (!PARSES_CALLS.includes(name))
+    test('hands over arguments that are not JSON, and goes on', async () => {
       const { model } = await connect(
         name,
         steps({ ...call('look'), rawInput: '{pattern: a' } as Answer, say('Sorry')),
@@ -86,8 +85,7 @@ describe.each(DIALECT_NAMES)('%s', (name) => {
       const answer = await ask(model);
       expect(callsOf(answer)).toMatchObject([{ input: {}, rawInput: '{pattern: a' }]);
       expect(textOf(await ask(model, { messages: after(model, answer) }))).toBe('Sorry');
-    },
-  );
+    });
 
   test('shows life while it thinks and writes a call, and is hung up on at cancellation', async () => {
     const { server, model } = await connect(name, () => call('look', { pattern: 'a long one' }));

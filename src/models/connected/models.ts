@@ -49,9 +49,10 @@ export function connectedModels(entries: () => unknown[], keyFor?: KeyLookup): C
 
 /** The model that `PROVIDER/NAME` stands for, with the provider's usual variables and no settings. */
 export async function modelNamed(name: string, keyFor?: KeyLookup): Promise<ConnectedModel | undefined> {
-  const connection = connectionNamed(name);
+  const id = name.trim().replace(new RegExp(`^${CONNECTED_VENDOR}/`), '');
+  const connection = connectionNamed(id);
   if (!connection || !routeOf(connection)) return undefined;
-  return connectedModel(connection, keyFor, name.trim());
+  return connectedModel(connection, keyFor, id);
 }
 
 export async function connectedModel(

@@ -40,7 +40,8 @@ export function libraryModelOf({ route, model, format, listed, outputTokens }: P
 export function libraryOptionsOf(exchange: Exchange, model: Listed): SimpleStreamOptions {
   const { reasoning_effort: effort, temperature } = optionsOf(exchange.request);
   const thinks = model.reasoning && effort !== 'none' && effort !== 'off';
-  const takesTemperature = typeof temperature === 'number' && !(thinks && model.api === 'openai-responses');
+  // OpenAI's reasoning models refuse a temperature, and one that is not listed may be among them.
+  const mayRefuse = model.api === 'openai-responses' && (thinks || !exchange.profile.listed);
   return {
     // The wire adds the real key. The library would change its requests for keys of some shapes.
     apiKey: 'sk-unused',
@@ -50,6 +51,6 @@ export function libraryOptionsOf(exchange: Exchange, model: Listed): SimpleStrea
     timeoutMs: NO_TIMEOUT_MS,
     maxTokens: outputLimitOf(exchange),
     reasoning: thinks ? (LEVELS.find((level) => level === effort) ?? USUAL_LEVEL) : undefined,
-    temperature: takesTemperature ? temperature : undefined,
+    temperature: typeof temperature === 'number' && !mayRefuse ? temperature : undefined,
   };
 }
