@@ -1,6 +1,7 @@
-import { stat } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { keysFolder } from '../store/windows/seal';
 
 const EDITORS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
 
@@ -31,6 +32,9 @@ export async function findCredentials(installing: boolean): Promise<Credentials>
   const paths = [...CREDENTIALS, ...(installing ? [] : REGISTRY_SETTINGS)].map((name) =>
     join(homedir(), name),
   );
+  // Only a folder that exists can be hidden, and Deputy's key may be made while the command runs.
+  await mkdir(keysFolder(), { recursive: true, mode: 0o700 }).catch(() => undefined);
+  paths.push(keysFolder());
   const found = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
   return {
     folders: paths.filter((_, index) => found[index]?.isDirectory()),

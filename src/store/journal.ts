@@ -1,31 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { DeputyError, messageOf } from '../contract/errors';
+import { DeputyError, codeOf, messageOf } from '../contract/errors';
 import { Emitter } from '../contract/events';
 import { readCheckpoint, writeCheckpoint } from './checkpoint';
-import { encodeLine, readLines } from './journal-lines';
-import type { JournalLine } from './journal-lines';
+import { readHighWater, writeHighWater } from './high-water';
+import { encodeLine } from './journal-lines';
+import { JournalReader } from './journal-reader';
+import type { Projection } from './journal-reader';
 import { storageError } from './storage-error';
 
-const SLICE_BYTES = 256 * 1024;
 const CHECKPOINT_EVERY_BYTES = 256 * 1024;
-
-export interface Projection<State, Event> {
-  /** Names this way of reading. Readers that understand different events keep separate checkpoints. */
-  reader: string;
-  /** Gives nothing for an event that it does not know, and throws for a malformed one. */
-  parse(event: { type: string }): Event | undefined;
-  empty(): State;
-  apply(state: State, event: Event): void;
-  /** Whether the event bears on something that `save` may have left out. */
-  needsHistory(state: State, event: Event): boolean;
-  /** The part of the state that is worth having at once, as JSON. */
-  save(state: State): unknown;
-  load(saved: unknown): State;
-}
 
 /**
  * An append-only log that several processes share with no lock, so that a crash leaves none behind.
@@ -35,47 +22,42 @@ export interface Projection<State, Event> {
 export class Journal<State, Event extends { type: string }> {
   /** Damage that was found and passed over. */
   readonly problems: string[] = [];
+  /** On opening, its end was missing: it stopped inside a record, or had once held more records. */
+  cut: { kept: number; had: number } | undefined;
   private readonly applied = new Emitter<Event>();
   readonly onDidApply = this.applied.event;
   private readonly found = new Emitter<string>();
   readonly onDidFindProblem = this.found.event;
+  private readonly restarted = new Emitter<State>();
+  /** The file was deleted or cut while in use, and has been read anew. Gives the state from before. */
+  readonly onDidRestart = this.restarted.event;
   private readonly writer = randomUUID().slice(0, 8);
-  private offset = 0;
-  private seq = 0;
-  private ownSeq = 0;
+  private reader: JournalReader<State, Event>;
   private checkpointed = 0;
   private checkpointing: Promise<void> = Promise.resolve();
-  private current: State;
-  /** The state began from a checkpoint, and lacks what that leaves out. */
-  private partial = false;
   private loading: Promise<void> | undefined;
 
   private constructor(
     readonly file: string,
     private readonly projection: Projection<State, Event>,
   ) {
-    this.current = projection.empty();
+    this.reader = this.newReader();
   }
 
+  /** Writes nothing. */
   static async open<State, Event extends { type: string }>(
     file: string,
     projection: Projection<State, Event>,
   ): Promise<Journal<State, Event>> {
     const journal = new Journal(file, projection);
+    const { reader } = journal;
     try {
-      const checkpoint = journal.size() > 0 ? await readCheckpoint(file, projection.reader) : undefined;
-      if (checkpoint) {
-        journal.current = projection.load(checkpoint.state);
-        journal.offset = journal.checkpointed = checkpoint.offset;
-        journal.seq = checkpoint.seq;
-        journal.partial = true;
-      }
-      await journal.catchUp();
-      if (journal.offset < journal.size()) {
-        journal.problems.push(
-          `The last record in ${file} was cut short and is ignored. Nothing else is lost.`,
-        );
-      }
+      const had = await readHighWater(file);
+      const checkpoint = reader.size() > 0 ? await readCheckpoint(file, projection.reader) : undefined;
+      if (checkpoint) reader.resume(checkpoint);
+      journal.checkpointed = reader.offset;
+      await reader.readGently();
+      if (reader.offset < reader.size() || reader.seq < had) journal.cut = { kept: reader.seq, had };
     } catch (error) {
       throw storageError(error, file);
     }
@@ -83,94 +65,122 @@ export class Journal<State, Event extends { type: string }> {
   }
 
   get state(): State {
-    return this.current;
+    return this.reader.state;
   }
 
   /** Takes in what other processes have written. */
   refresh(): void {
-    const events: Event[] = [];
-    try {
-      while (this.readSlice(events));
-    } catch (error) {
-      throw storageError(error, this.file);
-    } finally {
-      for (const event of events) this.applied.fire(event);
-    }
+    this.takeIn();
   }
 
   /** Records all the events or none. `decide` sees the newest state, may throw, and may run again. */
   append(decide: (state: State) => Event[]): void {
-    this.refresh();
+    this.takeIn();
     for (;;) {
-      const events = decide(this.current);
+      const events = decide(this.state);
       if (events.length === 0) return;
       this.requireReadable(events);
-      const seq = this.seq + 1;
+      const seq = this.reader.seq + 1;
       let failure: unknown;
       try {
-        mkdirSync(dirname(this.file), { recursive: true });
+        // Not recursive: a repository that has been deleted stays deleted.
+        if (!existsSync(dirname(this.file))) mkdirSync(dirname(this.file));
         appendFileSync(this.file, encodeLine(seq, this.writer, events));
       } catch (error) {
         failure = error;
       }
-      const applied: Event[] = [];
-      while (this.readSlice(applied));
-      const won = this.ownSeq === seq;
-      for (const event of applied) this.applied.fire(event);
-      if (won) return this.checkpointIfDue();
-      if (failure) throw storageError(failure, this.file);
+      if (this.takeIn().includes(seq)) return this.checkpointIfDue();
+      if (failure && codeOf(failure) !== 'EEXIST') throw storageError(failure, this.file);
     }
   }
 
   /** Resolves once what was appended would survive a power cut. */
   async flush(): Promise<void> {
-    if (this.offset === 0) return;
+    const { seq } = this.reader;
+    if (seq === 0) return;
     try {
-      const handle = await open(this.file, 'a');
+      const handle = await open(this.file, 'r+');
       await handle.datasync().finally(() => handle.close());
     } catch (error) {
+      // The next read finds that it is gone, and has it written again.
+      if (codeOf(error) === 'ENOENT') return;
       throw storageError(error, this.file);
     }
+    await writeHighWater(this.file, Math.min(seq, this.reader.seq));
   }
 
   /** The state from the first line on, with what the checkpoint leaves out. */
   async replay(): Promise<State> {
-    const whole = new Journal(this.file, this.projection);
-    await whole.catchUp();
-    return whole.state;
+    return (await this.readWhole()).state;
   }
 
   /** Brings in what the checkpoint left out. */
   async loadHistory(): Promise<void> {
-    if (!this.partial) return;
-    const whole = new Journal(this.file, this.projection);
-    this.loading ??= whole
-      .catchUp()
-      .then(() => {
-        this.refresh();
-        this.adopt(whole, this.seq);
+    if (!this.reader.partial) return;
+    this.loading ??= this.readWhole()
+      .then((whole) => {
+        this.takeIn();
+        if (this.reader.partial) this.reader.complete(whole);
       })
       .finally(() => (this.loading = undefined));
     await this.loading;
+  }
+
+  checkpointIfDue(): void {
+    if (this.reader.offset - this.checkpointed < CHECKPOINT_EVERY_BYTES) return;
+    this.checkpointed = this.reader.offset;
+    this.checkpointing = this.checkpointing.then(async () => {
+      await setImmediate();
+      const { offset, seq, state } = this.reader;
+      if (!this.reader.isIntact()) return;
+      await writeCheckpoint(this.file, this.projection.reader, {
+        offset,
+        seq,
+        state: this.projection.save(state),
+      });
+    });
   }
 
   close(): Promise<void> {
     return this.checkpointing;
   }
 
-  private size(): number {
-    return statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
+  private newReader(): JournalReader<State, Event> {
+    return new JournalReader(this.file, this.projection, (problem) => {
+      this.problems.push(problem);
+      queueMicrotask(() => this.found.fire(problem));
+    });
   }
 
-  private async catchUp(): Promise<void> {
-    while (this.readSlice([])) await setImmediate();
+  private async readWhole(): Promise<JournalReader<State, Event>> {
+    const whole = new JournalReader(this.file, this.projection);
+    await whole.readGently();
+    return whole;
   }
 
-  /** Takes over the state of a reader that began at the first line, once it has read record `seq`. */
-  private adopt(whole: Journal<State, Event>, seq: number): void {
-    while (whole.readSlice([], seq));
-    this.current = whole.current;
-    this.partial = false;
+  /** Returns the numbers of this writer's records among those that were read. */
+  private takeIn(): number[] {
+    const own: number[] = [];
+    const applied: Event[] = [];
+    try {
+      const before = this.reader.isIntact() ? undefined : this.state;
+      const reader = before ? this.newReader() : this.reader;
+      reader.read((line, events) => {
+        if (before) return;
+        if (line.writer === this.writer) own.push(line.seq);
+        applied.push(...events);
+      });
+      if (before) {
+        this.reader = reader;
+        this.checkpointed = 0;
+        this.restarted.fire(before);
+      }
+    } catch (error) {
+      throw storageError(error, this.file);
+    } finally {
+      for (const event of applied) this.applied.fire(event);
+    }
+    return own;
   }
 
   private requireReadable(events: Event[]): void {
@@ -184,62 +194,5 @@ export class Journal<State, Event extends { type: string }> {
         );
       }
     }
-  }
-
-  private report(problem: string): void {
-    this.problems.push(problem);
-    queueMicrotask(() => this.found.fire(problem));
-  }
-
-  private parse({ seq, events }: JournalLine): Event[] {
-    return events.flatMap((event) => {
-      try {
-        return this.projection.parse(event) ?? [];
-      } catch (error) {
-        this.report(
-          `Record ${seq} in ${this.file} has a malformed ${event.type}, which is ignored: ${messageOf(error)}`,
-        );
-        return [];
-      }
-    });
-  }
-
-  private readSlice(applied: Event[], lastSeq = Infinity): boolean {
-    const size = this.size();
-    if (size < this.offset) {
-      throw new DeputyError('storage', `${this.file} was deleted or cut while in use. Reload the window.`);
-    }
-    if (size === this.offset) return false;
-    const { lines, end } = readLines(this.file, this.offset, size, SLICE_BYTES);
-    for (const line of lines) {
-      if (line.seq <= this.seq) continue;
-      if (line.seq > lastSeq) return false;
-      if (line.seq > this.seq + 1) {
-        this.report(`Record ${this.seq + 1} in ${this.file} is damaged. The others were read.`);
-      }
-      const events = this.parse(line);
-      if (this.partial && events.some((event) => this.projection.needsHistory(this.current, event))) {
-        this.adopt(new Journal(this.file, this.projection), this.seq);
-      }
-      this.seq = line.seq;
-      if (line.writer === this.writer) this.ownSeq = line.seq;
-      for (const event of events) {
-        this.projection.apply(this.current, event);
-        applied.push(event);
-      }
-    }
-    const advanced = end > this.offset;
-    this.offset = end;
-    return advanced;
-  }
-
-  checkpointIfDue(): void {
-    if (this.offset - this.checkpointed < CHECKPOINT_EVERY_BYTES) return;
-    this.checkpointed = this.offset;
-    this.checkpointing = this.checkpointing.then(async () => {
-      await setImmediate();
-      const state = this.projection.save(this.current);
-      await writeCheckpoint(this.file, this.projection.reader, { offset: this.offset, seq: this.seq, state });
-    });
   }
 }

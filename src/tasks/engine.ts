@@ -7,6 +7,8 @@ import { Merges } from './merge/merges';
 import type { StreamEvent } from './parts/conversations';
 import { createParts } from './parts/parts';
 import type { Notice, Parts, Shared } from './parts/parts';
+import { AllQuestions } from './parts/windows/all-questions';
+import type { Advance } from './parts/windows/other-windows';
 import { Peers } from './run/peers';
 import { Runs } from './run/runs';
 import { Scheduler } from './run/scheduler';
@@ -16,6 +18,7 @@ import { changesOf } from './state/changes';
 import type { Change } from './state/changes';
 import { Groups } from './state/groups';
 import { Ledger } from './state/ledger';
+import { Liaison } from './upkeep/liaison';
 import { Upkeep } from './upkeep/upkeep';
 
 /** One workspace folder. The panel, the commands, chat and the API all come here. */
@@ -35,18 +38,21 @@ export class Engine {
   readonly shell: Parts['shell'];
   readonly traffic: Parts['traffic'];
   readonly models: Parts['models'];
-  readonly questions: Pick<Parts['questions'], 'pending' | 'answer'>;
+  readonly questions: AllQuestions;
   readonly approvals: Pick<Parts['approvals'], 'rememberSteps' | 'forget'>;
   readonly audit: Pick<Parts['audit'], 'path'>;
 
   private readonly changed = new Emitter<Change>();
   readonly onDidChange = this.changed.event;
   readonly onDidStream: Event<StreamEvent>;
+  /** Stands in for `onDidStream` where another process runs the task. */
+  readonly onDidAdvanceElsewhere: Event<Advance>;
   readonly onDidNotify: Event<Notice>;
 
   private readonly scheduler: Scheduler;
   private readonly checks: Checks;
   private readonly merges: Merges;
+  private readonly liaison: Liaison;
 
   private constructor(
     readonly folder: string,
@@ -55,7 +61,9 @@ export class Engine {
     const { conversations, ledger } = parts;
     ({ repository: this.repository, settings: this.settings, snapshots: this.snapshots } = parts);
     ({ catalog: this.catalog, shell: this.shell, traffic: this.traffic, models: this.models } = parts);
-    ({ questions: this.questions, approvals: this.approvals, audit: this.audit } = parts);
+    ({ approvals: this.approvals, audit: this.audit } = parts);
+    this.questions = new AllQuestions(parts);
+    this.onDidAdvanceElsewhere = parts.otherWindows.onDidAdvance;
     this.onDidStream = conversations.onDidStream;
     this.onDidNotify = parts.notices.event;
 
@@ -69,9 +77,11 @@ export class Engine {
     this.groups = new Groups(ledger, parts.place);
     this.estimates = new Estimates(parts);
     this.peers = new Peers(parts, scheduler);
+    this.liaison = new Liaison(parts);
 
     conversations.onDidProgress((id) => this.changed.fire({ kind: 'live', id }));
     parts.questions.onDidChange(() => this.changed.fire({ kind: 'questions' }));
+    parts.otherWindows.onDidChange((change) => this.changed.fire(change));
     checks.onDidChange(() => this.changed.fire({ kind: 'gate' }));
     ledger.onDidApply((event) => {
       for (const change of changesOf(ledger, event)) if (this.concerns(change)) this.changed.fire(change);
@@ -87,9 +97,7 @@ export class Engine {
     const parts = createParts(shared, folder, repository, await Ledger.open(repository.stateDir));
     const engine = new Engine(folder, parts);
     announce(engine);
-    for (const problem of parts.ledger.problems) parts.warn(problem);
-    parts.ledger.onDidFindProblem((problem) => parts.warn(problem));
-    await engine.upkeep.follow();
+    await Promise.all([engine.upkeep.follow(), engine.liaison.follow()]);
     return engine;
   }
 
@@ -110,6 +118,7 @@ export class Engine {
     const { shell, ledger, presence, repository } = this.parts;
     const stopped = this.scheduler.dispose();
     this.upkeep.dispose();
+    this.liaison.dispose();
     await Promise.all([stopped, this.checks.stop(), this.merges.idle()]);
     await this.idle();
     await Promise.all([shell.dispose(), ledger.close(), presence.dispose()]);

@@ -12,6 +12,7 @@ import { ownWorker } from '../workers/own/loop';
 import { Engine } from './engine';
 import type { Shared } from './parts/parts';
 import type { Services } from './parts/services';
+import { UnsavedFiles } from './parts/windows/unsaved-files';
 import { dueDelivery } from './state/due-delivery';
 import { Ledger, journalFile } from './state/ledger';
 import type { TaskRecord } from './state/record';
@@ -38,6 +39,7 @@ export class Engines {
   private readonly didClose = new Emitter<Engine>();
   readonly onDidClose = this.didClose.event;
   private readonly shared: Shared;
+  private readonly unsaved: UnsavedFiles;
   private readonly opening = new Map<string, Promise<Engine>>();
   private readonly ready = new Map<string, Engine>();
 
@@ -47,7 +49,9 @@ export class Engines {
     private readonly options: { passive?: boolean } = {},
   ) {
     this.traffic = new Traffic({ budget: () => services.settings().requestBudget, timing: services.timing });
-    this.shared = { services, traffic: this.traffic, slots: new PQueue(), worker: ownWorker };
+    this.unsaved = new UnsavedFiles(services);
+    const editorId = this.unsaved.editor;
+    this.shared = { services, traffic: this.traffic, slots: new PQueue(), worker: ownWorker, editorId };
   }
 
   folders(): string[] {
@@ -160,6 +164,11 @@ export class Engines {
     for (const engine of this.opened()) engine.catalog.invalidate();
   }
 
+  /** Lets other processes know, so that none merges over a file that is being edited here. */
+  unsavedChanged(): void {
+    this.unsaved.changed();
+  }
+
   async foldersChanged(): Promise<void> {
     const gone = [...this.opening.keys()].filter((folder) => !this.folders().includes(folder));
     await Promise.all(gone.map((folder) => this.close(folder)));
@@ -167,6 +176,7 @@ export class Engines {
 
   async dispose(): Promise<void> {
     await Promise.all([...this.opening.keys()].map((folder) => this.close(folder)));
+    await this.unsaved.dispose();
   }
 
   private async openNow(folder: string): Promise<Engine> {

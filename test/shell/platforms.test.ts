@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { defaultWorktreeRoot } from '../../src/git/pool/root';
 import { commandEnvironment, isInside } from '../../src/shell/environment';
-import { socketName } from '../../src/store/presence';
+import { socketName } from '../../src/store/windows/beacon';
 
 test("on Windows the user's checkout leaves Path however it is spelled, and Temp is replaced once", async () => {
   const places = { checkout: 'C:\\repo', cwd: 'D:\\w', tempDir: 'D:\\tmp', cacheDir: 'D:\\cache' };

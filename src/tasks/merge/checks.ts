@@ -6,7 +6,7 @@ import { Verifier } from '../../verify/verifier';
 import type { CheckProgress } from '../../verify/verifier';
 import type { Uses } from '../parts/parts';
 import type { StoredVerification } from '../state/events';
-import { newId } from '../state/names';
+
 import { ORIGINS } from '../state/origins';
 import { holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -45,11 +45,6 @@ function advance(run: CheckRun, progress: CheckProgress): CheckRun {
     return { ...check, output: (check.output + progress.text).slice(-LIMITS.commandOutputCharacters) };
   });
   return { ...run, checks };
-}
-
-/** The window that a verification's worktree was lent to. */
-export function windowOfVerifier(owner: string): string {
-  return owner.split('-')[1] ?? '';
 }
 
 interface Flight {
@@ -156,7 +151,7 @@ export class Checks {
       onProgress({ kind: 'phase', phase: 'Preparing a worktree' });
       const { snapshot, results, candidate } = selection;
       const commands = { checks: settings.verify.commands, setup: settings.worktree.setup };
-      const owner = `verify-${presence.window}-${newId()}`;
+      const owner = presence.newLease('verify');
       const { unsandboxed } = options;
       return verifier.run({
         owner,

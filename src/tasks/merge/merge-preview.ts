@@ -29,7 +29,8 @@ export async function unsavedAmong(
   parts: Uses<'editor' | 'repository'>,
   files: { path: RepoPath }[],
 ): Promise<RepoPath[]> {
-  const open = await Promise.all(parts.editor.unsavedFiles().map((file) => realpath(file).catch(() => file)));
+  const spelled = await parts.editor.unsavedFiles();
+  const open = await Promise.all(spelled.map((file) => realpath(file).catch(() => file)));
   const unsaved = new Set(open.map((file) => foldCase(pathWithin(parts.repository.root, file) ?? '')));
   return files.map((file) => file.path).filter((path) => unsaved.has(foldCase(path)));
 }

@@ -9,9 +9,11 @@ import { Snapshots } from '../../git/snapshots/snapshot';
 import type { Models } from '../../models/model';
 import type { Traffic } from '../../models/traffic';
 import { Shell } from '../../shell/shell';
-import { Presence } from '../../store/presence';
 import { RememberedApprovals } from '../../store/remembered-approvals';
 import { Transcripts } from '../../store/transcripts';
+import { Bulletins } from '../../store/windows/bulletins';
+import { Postbox } from '../../store/windows/postbox';
+import { Presence, liveFolder } from '../../store/windows/presence';
 import type { Worker } from '../../workers/worker';
 import { Provisioner } from '../../workspace/provision';
 import type { TaskEvent } from '../state/events';
@@ -23,6 +25,7 @@ import { Chores } from './chores';
 import { Conversations } from './conversations';
 import { Questions } from './questions';
 import type { Services } from './services';
+import { OtherWindows } from './windows/other-windows';
 import { Worktrees } from './worktrees';
 
 export interface Notice {
@@ -37,18 +40,26 @@ export interface Shared {
   traffic: Traffic;
   slots: PQueue;
   worker: Worker;
+  /** The id under which this process publishes its unsaved files. */
+  editorId: string;
 }
 
 /** The parts that work on one workspace folder. Only the engine holds them all. */
-export interface Parts extends Omit<Shared, 'services'> {
+export interface Parts extends Omit<Shared, 'services' | 'editorId'> {
   place: Place;
   repository: Repository;
   ledger: Ledger;
-  editor: Pick<Services, 'editorTools' | 'unsavedFiles' | 'openPaths'>;
+  editor: Pick<Services, 'editorTools' | 'openPaths'> & {
+    /** In this editor and in every other. */
+    unsavedFiles(): Promise<string[]>;
+  };
   models: Models;
   notices: Emitter<Notice>;
   questions: Questions;
   presence: Presence;
+  bulletins: Bulletins;
+  postbox: Postbox;
+  otherWindows: OtherWindows;
   snapshots: Snapshots;
   catalog: AgentCatalog;
   shell: Shell;
@@ -68,7 +79,7 @@ export interface Parts extends Omit<Shared, 'services'> {
 export type Uses<Name extends keyof Parts> = Pick<Parts, Name>;
 
 export function createParts(
-  { services, ...shared }: Shared,
+  { services, editorId, ...shared }: Shared,
   folder: string,
   repository: Repository,
   ledger: Ledger,
@@ -86,16 +97,28 @@ export function createParts(
   const catalog = new AgentCatalog({ repository, settings, editorTools });
   const shell = new Shell({ settings, checkout: root, gitDir: commonDir, assets: services.assets });
   const audit = new Audit(stateDir, catalog, warn);
+  const place = { checkout: relative(commonDir, gitDir).replaceAll('\\', '/'), prefix };
+  const presence = new Presence(stateDir, ledger.window);
+  const bulletins = new Bulletins(stateDir, presence);
+  const postbox = new Postbox(liveFolder(stateDir), ledger.window);
+  const otherWindows = new OtherWindows(bulletins, postbox, { stateDir, place, editor: editorId });
   return {
     ...shared,
-    place: { checkout: relative(commonDir, gitDir).replaceAll('\\', '/'), prefix },
+    place,
     repository,
     ledger,
-    editor: services,
+    editor: {
+      editorTools: () => services.editorTools(),
+      openPaths: () => services.openPaths(),
+      unsavedFiles: async () => [...(await otherWindows.unsavedFiles()), ...services.unsavedFiles()],
+    },
     models: services.models,
     notices,
     questions,
-    presence: new Presence(join(stateDir, 'windows')),
+    presence,
+    bulletins,
+    postbox,
+    otherWindows,
     snapshots: new Snapshots(repository),
     catalog,
     shell,

@@ -15,7 +15,12 @@ export interface Question {
   answers: Answer[];
 }
 
-/** The cards that wait for the user. They live only as long as the work that asked. */
+export function requireOffered(question: Question, answer: Answer): void {
+  if (question.answers.includes(answer)) return;
+  throw new DeputyError('invalid-request', `This question cannot be answered with "${answer}".`);
+}
+
+/** This window's cards that wait for the user. They live only as long as the work that asked. */
 export class Questions {
   private readonly changed = new Emitter<void>();
   readonly onDidChange = this.changed.event;
@@ -28,9 +33,7 @@ export class Questions {
   /** An answer to a card that has gone, as after a double click, does nothing. */
   answer(id: string, answer: Answer): void {
     const card = this.open.get(id);
-    if (card && !card.question.answers.includes(answer)) {
-      throw new DeputyError('invalid-request', `This question cannot be answered with "${answer}".`);
-    }
+    if (card) requireOffered(card.question, answer);
     card?.settle(answer);
   }
 
@@ -40,11 +43,14 @@ export class Questions {
     const id = newId();
     return new Promise((resolve) => {
       const settle = (answer?: Answer): void => {
+        clearInterval(keepAlive);
         signal.removeEventListener('abort', withdraw);
         this.open.delete(id);
         this.changed.fire();
         resolve(answer);
       };
+      // The answer may come from another process.
+      const keepAlive = setInterval(() => undefined, 60_000);
       const withdraw = (): void => settle();
       signal.addEventListener('abort', withdraw);
       this.open.set(id, { question: { ...question, id }, settle });

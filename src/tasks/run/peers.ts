@@ -41,13 +41,15 @@ function historyBefore(messages: PeerMessage[], due: PeerMessage): TranscriptEnt
 export class Peers {
   private readonly delivering = new Set<string>();
   private readonly budgets = new Map<string, StartBudget>();
+  private serving = false;
 
   constructor(
     private readonly parts: Uses<'catalog' | 'chores' | 'ledger' | 'models' | 'place' | 'settings' | 'warn'>,
     private readonly scheduler: Scheduler,
   ) {
     parts.ledger.onDidApply((event) => {
-      const peer = event.type === 'task-finished' && parts.ledger.find(event.id)?.peer;
+      if (event.type !== 'task-finished' || !(this.serving || scheduler.has(event.id))) return;
+      const peer = parts.ledger.find(event.id)?.peer;
       if (peer) queueMicrotask(() => this.deliver(peer.id));
     });
   }
@@ -66,6 +68,7 @@ export class Peers {
 
   /** Takes up the messages that an earlier window left unread. */
   resume(): void {
+    this.serving = true;
     for (const { id } of this.list()) this.deliver(id);
   }
 

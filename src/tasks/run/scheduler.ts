@@ -22,6 +22,8 @@ export class Scheduler {
     setMaxListeners(0, this.closing.signal);
     parts.ledger.onDidApply((event) => {
       if (event.type === 'task-stop-requested') this.runs.get(event.id)?.stop();
+      // Another window took this one for dead, so the task may lose its scope and its worktree.
+      if (event.type === 'task-adopted') this.runs.get(event.id)?.stop();
     });
   }
 

@@ -14,7 +14,7 @@ import type { Scheduler } from './scheduler';
 /** Looks at a folder's tasks, and waits for them. Nothing here changes anything. */
 export class Tasks {
   constructor(
-    private readonly parts: Uses<'conversations' | 'ledger' | 'place'>,
+    private readonly parts: Uses<'conversations' | 'ledger' | 'otherWindows' | 'place'>,
     private readonly scheduler: Pick<Scheduler, 'has' | 'woundUp'>,
   ) {}
 
@@ -71,7 +71,7 @@ export class Tasks {
   }
 
   live(id: string): Live | undefined {
-    return this.parts.conversations.live(id);
+    return this.parts.conversations.live(id) ?? this.parts.otherWindows.live(id);
   }
 
   async transcript(id: string): Promise<TranscriptEntry[]> {

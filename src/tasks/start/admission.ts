@@ -197,8 +197,7 @@ export async function admit(
   try {
     ledger.append((state) => {
       requireAcceptable(parts, scope, after, provenance);
-      const open = [...state.tasks.values()].filter((task) => task.disposition === 'open');
-      return acceptance({ ...unnamed, name: newName(new Set(open.map((task) => task.name))) }, provenance);
+      return acceptance({ ...unnamed, name: newName(state.names) }, provenance);
     });
   } catch (error) {
     await unpin(repository, [`tasks/${id}`]).catch(() => undefined);

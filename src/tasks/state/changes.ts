@@ -10,6 +10,7 @@ export function changesOf(ledger: Ledger, event: JournalEvent): Change[] {
     case 'verified':
     case 'landing-started':
     case 'landing-ended':
+    case 'journal-mended':
     case 'history-expired':
       return [{ kind: 'gate' }];
     case 'group-saved':

@@ -96,6 +96,8 @@ export const EVENTS = [
     place: placeSchema,
     message: stored.peerMessage,
   }),
+  // The events before it in its record restate what a window remembered of a deleted or cut journal.
+  event('journal-mended', { at }),
   event('history-expired', { at, before: z.number() }),
 ];
 export type JournalEvent = z.infer<(typeof EVENTS)[number]>;

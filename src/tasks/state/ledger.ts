@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { DeputyError } from '../../contract/errors';
+import { Emitter } from '../../contract/events';
 import type { Event } from '../../contract/events';
 import { Journal } from '../../store/journal';
 import type { JournalEvent } from './events';
+import { mending } from './mend';
+import { newId } from './names';
 import { projection } from './projection';
 import type { TaskRecord } from './record';
 import type { State } from './state';
@@ -16,11 +19,17 @@ export function journalFile(stateDir: string): string {
 /** The one state of a repository's tasks, and the only way to change it. */
 export class Ledger {
   readonly onDidApply: Event<JournalEvent>;
-  readonly onDidFindProblem: Event<string>;
+  /** This window's id in the journal. */
+  readonly window = newId();
+  /** Each ends a wait for the state to change, with an error or without. */
+  readonly waiters = new Set<(error?: Error) => void>();
+  private readonly found = new Emitter<string>();
+  readonly onDidFindProblem = this.found.event;
 
   private constructor(private readonly journal: Journal<State, JournalEvent>) {
     this.onDidApply = journal.onDidApply;
-    this.onDidFindProblem = journal.onDidFindProblem;
+    journal.onDidFindProblem((problem) => this.found.fire(problem));
+    journal.onDidRestart((before) => this.mend(before));
   }
 
   static async open(stateDir: string): Promise<Ledger> {
@@ -33,6 +42,10 @@ export class Ledger {
 
   get problems(): string[] {
     return this.journal.problems;
+  }
+
+  get cut(): Journal<State, JournalEvent>['cut'] {
+    return this.journal.cut;
   }
 
   /** Tasks that run or hold a scope, without a walk through history. */
@@ -97,7 +110,22 @@ export class Ledger {
     this.journal.checkpointIfDue();
   }
 
+  endWaits(error?: Error): void {
+    for (const end of this.waiters) end(error);
+  }
+
   close(): Promise<void> {
+    this.endWaits();
     return this.journal.close();
+  }
+
+  private mend(before: State): void {
+    const recorded = { ...this.state, tasks: new Map(this.state.tasks) };
+    // Callers in this window may still hold the id of a task that the journal has lost.
+    this.state.tasks = new Map([...before.tasks, ...recorded.tasks]);
+    this.append(mending(before, recorded, this.window));
+    this.found.fire(
+      `${this.journal.file} was deleted or cut while in use. Running tasks and open results have been recorded again. Other tasks, verdicts, transcripts and the undo of merges may be lost.`,
+    );
   }
 }

@@ -9,6 +9,9 @@ const ANIMALS =
     ' ',
   );
 
+/** Once the pairs run short, a number is added. */
+const TRIES_A_ROUND = 20;
+
 export function newId(): string {
   return randomBytes(6).toString('hex');
 }
@@ -16,7 +19,8 @@ export function newId(): string {
 export function newName(taken: Set<string>): string {
   for (let attempt = 0; ; attempt += 1) {
     const words = `${QUALITIES[randomInt(QUALITIES.length)]}-${ANIMALS[randomInt(ANIMALS.length)]}`;
-    const name = attempt < 20 ? words : `${words}-${attempt}`;
+    const round = Math.ceil((attempt + 1) / TRIES_A_ROUND);
+    const name = round === 1 ? words : `${words}-${round}`;
     if (!taken.has(name)) return name;
   }
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import type { Projection } from '../../store/journal';
+import type { Projection } from '../../store/journal-reader';
 import { EVENTS } from './events';
 import type { JournalEvent } from './events';
 import { applyEvent, emptyState } from './state';
@@ -9,7 +9,10 @@ import type { State } from './state';
 import { loadWorkingSet, saveWorkingSet } from './working-set';
 
 const SCHEMAS = new Map<string, z.ZodType>(EVENTS.map((schema) => [schema.shape.type.value, schema]));
-const VOCABULARY = EVENTS.map(({ shape }) => [shape.type.value, ...Object.keys(shape)]).join(';');
+const VOCABULARY = [
+  Object.keys(emptyState()),
+  ...EVENTS.map(({ shape }) => [shape.type.value, ...Object.keys(shape)]),
+].join(';');
 
 /** The event is kept as it was written, so fields that this Deputy does not know survive a restatement. */
 function parse(event: { type: string }): JournalEvent | undefined {

@@ -11,6 +11,8 @@ export interface State {
   tasks: Map<string, TaskRecord>;
   /** The tasks that run or hold a scope. */
   unsettled: Set<string>;
+  /** Every name that a task has had, however long ago. */
+  names: Set<string>;
   groups: Map<string, { place: Place; group: Group }>;
   peers: Map<string, Peer & { place: Place }>;
   /** The newest for each set of tasks. */
@@ -22,12 +24,14 @@ export interface State {
   /** Rises whenever Deputy changes the user's files. */
   landed: number;
   expiredAt: number;
+  mendedAt: number;
 }
 
 export function emptyState(): State {
   return {
     tasks: new Map(),
     unsettled: new Set(),
+    names: new Set(),
     groups: new Map(),
     peers: new Map(),
     verifications: new Map(),
@@ -35,6 +39,7 @@ export function emptyState(): State {
     landings: new Map(),
     landed: 0,
     expiredAt: 0,
+    mendedAt: 0,
   };
 }
 
@@ -55,6 +60,7 @@ function endLanding(state: State, checkout: string, landed: boolean): void {
 
 function putTask(state: State, task: TaskRecord): void {
   state.tasks.set(task.id, task);
+  state.names.add(task.name);
   if (isSettled(task)) state.unsettled.delete(task.id);
   else state.unsettled.add(task.id);
   const peer = task.peer && state.peers.get(task.peer.id);
@@ -97,6 +103,9 @@ export function applyEvent(state: State, event: JournalEvent): void {
         messages,
       });
     }
+    case 'journal-mended':
+      state.mendedAt = event.at;
+      return;
     case 'history-expired':
       state.expiredAt = event.at;
       state.merges = state.merges.filter((merge) => merge.at >= event.before);

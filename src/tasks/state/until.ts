@@ -9,21 +9,27 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
-/** Resolves when the condition holds, the time is up or the signal fires, whichever is first. */
+/**
+ * Resolves when the condition holds, the time is up, the signal fires or the ledger closes.
+ * Its timer keeps the process alive, even if all the work is done by another.
+ */
 export function until(ledger: Ledger, condition: () => boolean, options: WaitOptions = {}): Promise<void> {
   const { signal } = options;
   const seconds = parseRequest(z.number().nonnegative().optional(), options.timeoutSeconds, 'timeoutSeconds');
   if (signal?.aborted || condition()) return Promise.resolve();
-  return new Promise((resolve) => {
-    const end = (): void => {
+  return new Promise((resolve, reject) => {
+    const end = (error?: Error): void => {
       clearTimeout(timer);
       subscription.dispose();
-      signal?.removeEventListener('abort', end);
-      resolve();
+      signal?.removeEventListener('abort', giveUp);
+      ledger.waiters.delete(end);
+      if (error) reject(error);
+      else resolve();
     };
-    const timer =
-      seconds === undefined ? undefined : setTimeout(end, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+    const giveUp = (): void => end();
+    const timer = setTimeout(giveUp, Math.min((seconds ?? Infinity) * 1000, LONGEST_TIMER_MS));
     const subscription = ledger.onDidApply(() => condition() && end());
-    signal?.addEventListener('abort', end);
+    signal?.addEventListener('abort', giveUp);
+    ledger.waiters.add(end);
   });
 }

@@ -1,3 +1,4 @@
+import type { Group } from '../../contract/group';
 import { isSettled } from './record';
 import type { TaskRecord } from './record';
 import type { State } from './state';
@@ -24,9 +25,19 @@ function tasksToKeep(state: State, groups: Set<string>): Set<string> {
   return kept;
 }
 
+function isUnfinishedPlan(group: Group, { tasks }: State): boolean {
+  if (group.kind !== 'plan' || group.state !== 'approved') return false;
+  return group.steps.some(({ id }) => {
+    let task = tasks.get(group.tasks[id] ?? '');
+    while (task?.successor && tasks.has(task.successor)) task = tasks.get(task.successor);
+    return !(id in group.done) && task?.progress.status !== 'completed';
+  });
+}
+
 /** What a window needs at once, so that opening does not slow down as history grows. */
 export function saveWorkingSet(state: State): Saved {
   const groups = new Set([...state.groups.keys()].slice(-RECENT_GROUPS));
+  for (const [id, { group }] of state.groups) if (isUnfinishedPlan(group, state)) groups.add(id);
   const kept = tasksToKeep(state, groups);
   const isOpen = (task: TaskRecord | undefined): boolean => task !== undefined && !isSettled(task);
   return {
@@ -36,6 +47,7 @@ export function saveWorkingSet(state: State): Saved {
       ([id, { group }]) => groups.has(id) || (group.kind === 'plan' && group.state === 'draft'),
     ),
     unsettled: [...state.unsettled],
+    names: [...state.names],
     peers: [...state.peers],
     verifications: [...state.verifications].filter(([, { tasks }]) =>
       tasks.some((id) => isOpen(state.tasks.get(id))),
@@ -51,6 +63,7 @@ export function loadWorkingSet(json: unknown): State {
     ...saved,
     tasks: new Map(saved.tasks),
     unsettled: new Set(saved.unsettled),
+    names: new Set(saved.names),
     groups: new Map(saved.groups),
     peers: new Map(saved.peers),
     verifications: new Map(saved.verifications),

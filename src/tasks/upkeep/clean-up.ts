@@ -2,7 +2,6 @@ import { readdir, readlink } from 'node:fs/promises';
 import { messageOf } from '../../contract/errors';
 import { pathWithin } from '../../git/core/paths';
 import type { WorktreePool } from '../../git/pool/pool';
-import { windowOfVerifier } from '../merge/checks';
 import type { Uses } from '../parts/parts';
 import { isSettled } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -53,7 +52,7 @@ export async function reclaim(parts: Needs, options: { visited: boolean }): Prom
   const { presence, worktrees } = parts;
   for (const pool of pools(parts, 'verify')) {
     for (const owner of await pool.owners()) {
-      if (!(await presence.isAlive(windowOfVerifier(owner)))) await pool.release(owner);
+      if (await presence.isAbandoned(owner)) await pool.release(owner);
     }
   }
   const kept: CleanUp['kept'] = [];

@@ -1,23 +1,22 @@
-import { watch } from 'node:fs';
-import type { FSWatcher } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { messageOf } from '../../contract/errors';
+import { DeputyError, messageOf } from '../../contract/errors';
+import type { Subscription } from '../../contract/events';
+import { followFolder } from '../../store/windows/follow-folder';
 import type { Merges } from '../merge/merges';
 import type { Uses } from '../parts/parts';
 import { journalFile } from '../state/ledger';
-import { hasEnded } from '../state/record';
 import { cleanUp, diskUse, reclaim } from './clean-up';
 import type { CleanUp } from './clean-up';
 import { expire, isExpiryDue } from './expiry';
+import { accountOfCut } from './losses';
 import { recoverTasks } from './recovery';
 
-const PATROL_MS = 3_000;
-
-/** Follows what other windows write, and mends what dead ones leave. It sleeps while nothing is unfinished. */
+/** Follows what other windows write, and mends what dead ones leave. */
 export class Upkeep {
-  private watcher: FSWatcher | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private following: Subscription | undefined;
+  private serving = false;
+  private patrolling = false;
   private complaint: string | undefined;
 
   constructor(
@@ -36,31 +35,42 @@ export class Upkeep {
     return diskUse(this.parts);
   }
 
+  /** Settles a merge that a dead window left half done, and ends its tasks as interrupted. */
+  async recover(): Promise<void> {
+    const { ledger } = this.parts;
+    ledger.refresh();
+    if (ledger.state.landings.size > 0) await this.merges.recover();
+    await recoverTasks(this.parts, this.closed);
+  }
+
   async follow(): Promise<void> {
     const { parts } = this;
-    const { stateDir } = parts.repository;
+    const { ledger, repository } = parts;
+    const journal = journalFile(repository.stateDir);
+    for (const problem of ledger.problems) parts.warn(problem);
+    ledger.onDidFindProblem((problem) => parts.warn(problem));
+    this.following = followFolder(repository.stateDir, (name) => {
+      // Mending a deleted journal at once would get in the way of the command that is deleting its folder.
+      if (name !== undefined && (name !== basename(journal) || !existsSync(journal))) return;
+      void this.guarded(async () => ledger.refresh());
+      if (name === undefined) parts.chores.add(this.patrol());
+    });
     await this.guarded(async () => {
-      await mkdir(stateDir, { recursive: true });
-      const journal = basename(journalFile(stateDir));
-      const follow = (_: string, name: string | null): void => {
-        if (name === journal) void this.guarded(async () => parts.ledger.refresh());
-      };
-      this.watcher = watch(stateDir, { persistent: false }, follow).on('error', () => this.watcher?.close());
+      const account = await accountOfCut(parts);
+      if (account) parts.warn(account);
     });
   }
 
   async serve(): Promise<void> {
     const { parts } = this;
+    this.serving = true;
     parts.ledger.checkpointIfDue();
-    parts.ledger.onDidApply(() => this.schedule());
-    await this.guarded(() => this.recover());
-    this.schedule();
+    await this.patrol();
     if (parts.ledger.state.tasks.size > 0) parts.chores.add(this.tidy());
   }
 
   dispose(): void {
-    this.watcher?.close();
-    clearTimeout(this.timer);
+    this.following?.dispose();
   }
 
   private async tidy(): Promise<void> {
@@ -72,24 +82,19 @@ export class Upkeep {
     await expire(parts);
   }
 
-  private async recover(): Promise<void> {
+  /** A passive process recovers only while it waits, since a dead window's task would never end otherwise. */
+  private async patrol(): Promise<void> {
     const { ledger } = this.parts;
-    ledger.refresh();
-    if (ledger.state.landings.size > 0) await this.merges.recover();
-    await recoverTasks(this.parts, this.closed);
-  }
-
-  private schedule(): void {
-    if (this.timer || this.closed.aborted) return;
-    const { ledger, presence } = this.parts;
-    if (ledger.state.landings.size === 0 && ledger.unsettled().every(hasEnded)) return;
-    const patrol = async (): Promise<void> => {
-      await presence.beat();
-      await this.guarded(() => this.recover());
-      this.timer = undefined;
-      this.schedule();
-    };
-    this.timer = setTimeout(() => this.parts.chores.add(patrol()), PATROL_MS).unref();
+    if (this.patrolling || !(this.serving || ledger.waiters.size > 0)) return;
+    this.patrolling = true;
+    await this.guarded(() =>
+      this.recover().catch((error: unknown) => {
+        const why = `The journal cannot be kept up here, so the wait might never end. ${messageOf(error)}`;
+        if (!this.serving) ledger.endWaits(new DeputyError('storage', why));
+        throw error;
+      }),
+    );
+    this.patrolling = false;
   }
 
   private async guarded(work: () => Promise<void>): Promise<void> {
