@@ -6,11 +6,14 @@ import type { DeputyApi } from '../contract/api';
 import { DeputyError, parseRequest } from '../contract/errors';
 import { promptSchema } from '../contract/task';
 import { makePlan } from '../planning/planner';
+import { investigate } from '../review/investigate';
+import { runReview } from '../review/review';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { mergeOptionsSchema } from '../tasks/merge/refusals';
 import { requireAgent } from '../tasks/start/assign';
 import { toTask } from '../tasks/state/record';
+import { toVerdict } from '../verify/verdict';
 
 const idSchema = z.string();
 const idsSchema = z.tuple([idSchema], idSchema);
@@ -52,22 +55,19 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
     cancel: async (id) => toTask(await (await holderOf(id)).runs.cancel(id)),
     followUp: async (id, prompt) => toTask(await (await holderOf(id)).runs.followUp(id, prompt)),
     resume: async (id) => toTask(await (await holderOf(id)).runs.resume(id)),
-    verify: async (ids) => {
-      const { result, checks, culprits } = await (await holderOfAll(ids)).gate.verify(ids);
-      return {
-        result,
-        checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
-        culprits: [...culprits],
-      };
-    },
+    verify: async (ids) => toVerdict(await (await holderOfAll(ids)).gate.verify(ids)),
     merge: async (ids, options) => {
       const wishes = parseRequest(mergeSchema, options, 'The options');
-      return { files: (await (await holderOfAll(ids)).gate.merge(ids, wishes)).files };
+      return (await holderOfAll(ids)).gate.merge(ids, wishes);
     },
     undoMerge: async (options) => {
       const engine = await (folderIn(options) === undefined ? lastToMerge(engines) : engineFor(options));
-      return { files: (await engine.gate.undo()).files };
+      return engine.gate.undo();
     },
+    review: async (request) => runReview(await engineFor(request), request),
+    investigate: async (question, options) =>
+      toTask(await investigate(await engineFor(options), { kind: 'question', question }, { origin: 'api' })),
+    transcript: async (id) => (await holderOf(id)).tasks.transcript(id),
     discard: async (id) => (await holderOf(id)).gate.discard(id),
     restore: async (id) => toTask(await (await holderOf(id)).gate.restore(id)),
     cleanUp: async () => {

@@ -1,7 +1,9 @@
 import type { Agent, Requirements, Route } from './agent';
 import type { Event } from './events';
 import type { Peer, PeerHandle, PeerWork, Receipt } from './peer';
-import type { Step, Task, TaskRequest, Verdict } from './task';
+import type { Review, ReviewRequest } from './review';
+import type { MergeResult, Step, Task, TaskRequest, Verdict } from './task';
+import type { TranscriptEntry } from './transcript';
 
 /** Names a workspace folder by its path, URI or name. Without it, the first is meant. */
 export interface InFolder {
@@ -30,10 +32,15 @@ export interface DeputyApi {
   merge(
     ids: string[],
     options?: { commit?: boolean; override?: string; confirmBranch?: boolean },
-  ): Promise<{ files: string[] }>;
-  undoMerge(options?: InFolder): Promise<{ files: string[] }>;
+  ): Promise<MergeResult>;
+  undoMerge(options?: InFolder): Promise<MergeResult>;
   discard(id: string): Promise<void>;
   restore(id: string): Promise<Task>;
+  /** Resolves once finished. */
+  review(request: ReviewRequest): Promise<Review>;
+  /** Resolves once accepted. */
+  investigate(question: string, options?: InFolder): Promise<Task>;
+  transcript(id: string): Promise<TranscriptEntry[]>;
   cleanUp(): Promise<{ freed: number; kept: { path: string; reason: string }[] }>;
   agents(options?: InFolder): Promise<Agent[]>;
   route(request: { prompt: string; from?: string; requirements?: Requirements } & InFolder): Promise<Route>;

@@ -66,6 +66,16 @@ export interface Verdict {
   result: 'passed' | 'failed' | 'conflict' | 'out-of-scope' | 'no-checks' | 'setup-failed' | 'flaky';
   checks: { command: string; exitCode: number | null; output: string }[];
   culprits: string[];
+  /** What the checks could not cover, and whatever else bears on trusting them. */
+  notes: string[];
+}
+
+export interface MergeResult {
+  /** Relative to the workspace folder. */
+  files: string[];
+  /** Those that were really made. A hook can refuse one, which a warning then says. */
+  commits: string[];
+  warnings: string[];
 }
 
 export interface Step {

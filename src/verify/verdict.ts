@@ -18,11 +18,20 @@ export interface Verification extends Verdict {
   /** The checks also fail without these tasks. */
   alreadyFailing: boolean;
   flagged: Flag[];
-  notes: string[];
   sandboxed: boolean;
   denial?: string;
   /** How many times the checks were run, on any tree. */
   runs: number;
+}
+
+/** The caller's own copy of what the API promises. */
+export function toVerdict({ result, checks, culprits, notes }: Verification): Verdict {
+  return {
+    result,
+    checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
+    culprits: [...culprits],
+    notes: [...notes],
+  };
 }
 
 /** Equal for the same commands, however the settings spell them. */

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { DeputyError, parseRequest } from '../../contract/errors';
+import type { MergeResult } from '../../contract/task';
 import { prepareLanding } from '../../git/landing/landing';
 import { prepareUndo } from '../../git/landing/undo';
 import { makeCommits, planCommits } from '../../git/landing/user-commit';
@@ -13,14 +14,8 @@ import { listFiles, mergeOptionsSchema, passGate } from './refusals';
 import type { MergeOptions } from './refusals';
 import { select } from './selection';
 
+export type { MergeResult } from '../../contract/task';
 export type { MergeOptions } from './refusals';
-
-export interface MergeResult {
-  /** Relative to the workspace folder. */
-  files: string[];
-  commits: string[];
-  warnings: string[];
-}
 
 /** The only code that changes the user's files. */
 export class Merges {
