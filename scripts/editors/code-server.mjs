@@ -8,7 +8,7 @@ const START_TIMEOUT_MS = 120_000;
 function invocation(program, profile, env) {
   // From an editor's terminal these would hand the job to that editor.
   const inherited = Object.entries(env).filter(
-    ([name]) => !/^(VSCODE_|CODE_SERVER_|(HASHED_)?PASSWORD$)/.test(name),
+    ([name]) => !/^(VSCODE_(?!OPTIONS$)|CODE_SERVER_|(HASHED_)?PASSWORD$)/.test(name),
   );
   return {
     flags: ['--config', join(profile.root, 'code-server.yaml'), ...profile.flags],
@@ -30,12 +30,12 @@ export async function installVsix(program, profile, vsix) {
 export async function startCodeServer(
   program,
   profile,
-  { password, askForTrust = false, env = process.env } = {},
+  { password, port = 0, askForTrust = false, env = process.env } = {},
 ) {
   const base = invocation(program, profile, env);
   const flags = [
     ...base.flags,
-    ...['--auth', password ? 'password' : 'none', '--bind-addr', '127.0.0.1:0'],
+    ...['--auth', password ? 'password' : 'none', '--bind-addr', `127.0.0.1:${port}`],
     ...['--session-socket', join(profile.root, 'ipc.sock'), '--disable-telemetry', '--disable-update-check'],
     ...(askForTrust ? [] : ['--disable-workspace-trust']),
   ];

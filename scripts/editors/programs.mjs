@@ -1,10 +1,15 @@
 import { statSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { execa } from 'execa';
 
-const CODE_SERVER_PREFIX = join(homedir(), '.cache', 'deputy-dev', 'code-server');
+/** Holds the editors that were fetched, and the profile of `npm start`. */
+export const DEV_CACHE = join(homedir(), '.cache', 'deputy-dev');
+
+const CODE_SERVER_PREFIX = join(DEV_CACHE, 'code-server');
 const CODE_SERVER_PACKAGE = 'code-server=4.114';
+const NEWER_VERSION = '4.139.1';
 
 const under = (variable, path) => (process.env[variable] ? [join(process.env[variable], path)] : []);
 
@@ -55,27 +60,53 @@ export function requireBrowser() {
   );
 }
 
+function fromCondaForge(prefix, name) {
+  const args = ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', name];
+  return execa('micromamba', args, { stdio: 'inherit' });
+}
+
 /** An installed code-server, else conda-forge's if micromamba is there to fetch it. */
 export async function obtainCodeServer() {
+  if (process.env.DEPUTY_CODE_SERVER === 'newer') return obtainNewerCodeServer();
   const cached = join(CODE_SERVER_PREFIX, 'bin', 'code-server');
   const installed = programNamedBy('DEPUTY_CODE_SERVER') ?? findProgram(cached, 'code-server');
   if (installed || process.platform === 'win32' || !findProgram('micromamba')) return installed;
   console.log(`Installing code-server from conda-forge into ${CODE_SERVER_PREFIX}`);
-  await execa(
-    'micromamba',
-    [
-      'create',
-      '-qy',
-      '-p',
-      CODE_SERVER_PREFIX,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      CODE_SERVER_PACKAGE,
-    ],
-    { stdio: 'inherit' },
-  );
+  await fromCondaForge(CODE_SERVER_PREFIX, CODE_SERVER_PACKAGE);
   return cached;
+}
+
+/**
+ * The newest code-server that Deputy has been tested in. conda-forge lacks it, so it comes from npm, with
+ * conda-forge's Node.js.
+ */
+async function obtainNewerCodeServer() {
+  const prefix = join(DEV_CACHE, `code-server-${NEWER_VERSION}`);
+  const program = join(prefix, 'bin', 'code-server');
+  const editor = join(prefix, 'lib', 'node_modules', 'code-server', 'lib', 'vscode');
+  if (isFile(join(prefix, 'installed'))) return program;
+  console.log(`Installing code-server ${NEWER_VERSION} from npm into ${prefix}`);
+  await rm(prefix, { recursive: true, force: true });
+  await fromCondaForge(prefix, 'nodejs=24');
+  const env = { PATH: join(prefix, 'bin') + delimiter + process.env.PATH, npm_config_nodedir: prefix };
+  const npm = (cwd, ...args) => execa(join(prefix, 'bin', 'npm'), args, { cwd, env, stdio: 'inherit' });
+  // Its own install script compiles every native module, and the tests need only the logger.
+  await npm(
+    prefix,
+    'install',
+    '--ignore-scripts',
+    '--global',
+    '--prefix',
+    prefix,
+    `code-server@${NEWER_VERSION}`,
+  );
+  for (const cwd of [editor, join(editor, 'extensions')])
+    await npm(cwd, 'install', '--ignore-scripts', '--omit=dev');
+  await npm(editor, 'rebuild', '@vscode/spdlog');
+  // The scripted provider takes Copilot's place, and a test must not call GitHub.
+  await rm(join(editor, 'extensions', 'copilot'), { recursive: true });
+  await writeFile(join(prefix, 'installed'), '');
+  return program;
 }
 
 export async function requireCodeServer() {

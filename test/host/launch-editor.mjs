@@ -34,7 +34,11 @@ async function runOnDesktop(vscodeExecutablePath, { deputy, bundle, workspace, p
 }
 
 async function runInCodeServer(programs, { deputy, bundle, workspace, profile, env, log }) {
-  const server = await startCodeServer(programs.codeServer, profile, { env: { ...process.env, ...env } });
+  // A newer editor ignores the payload below without this.
+  const VSCODE_OPTIONS = 'enable-smoke-test-driver';
+  const server = await startCodeServer(programs.codeServer, profile, {
+    env: { ...process.env, ...env, VSCODE_OPTIONS },
+  });
   let browser;
   try {
     browser = await launchBrowser(programs.browser);
