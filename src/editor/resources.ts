@@ -48,6 +48,20 @@ export function savingNote(engine: Engine): string {
   return length > 0 ? ` ${count(length, 'unsaved file')} will be saved first.` : '';
 }
 
-export async function saveAsNoted(engine: Engine): Promise<void> {
-  await Promise.all(unsavedIn(engine).map((document) => document.save()));
+export function saveAsNoted(engine: Engine): Promise<void> {
+  return saveAll(unsavedIn(engine));
+}
+
+export async function saveAll(documents: vscode.TextDocument[]): Promise<void> {
+  await Promise.all(
+    documents.map(async (document) => {
+      // Auto Save cancels a save that it overtakes, which then gives false.
+      if ((await document.save()) || (await document.save())) return;
+      const name = vscode.workspace.asRelativePath(document.uri);
+      throw new DeputyError(
+        'invalid-request',
+        `${name} could not be saved. Save or revert it, and try again.`,
+      );
+    }),
+  );
 }
