@@ -7,20 +7,23 @@ import { registerChat } from './editor/chat/register';
 import { FileChanges } from './editor/file-changes';
 import { log } from './editor/log';
 import { registerConnectedModels } from './editor/models/connect';
+import { Connections } from './editor/models/connections';
 import { EditorModels } from './editor/models/editor-models';
 import { registerPanel } from './editor/panel/register';
 import { registerPlans } from './editor/planning/register';
 import { registerReviews } from './editor/review/register';
-import { editorServices } from './editor/services';
-import { EditorSettings } from './editor/settings';
+import { editorServices, onDidChangeUnsaved } from './editor/services';
+import { EditorSettings, shareSettings } from './editor/settings';
 import { notify, running } from './editor/ui';
+import { registerWalkthrough } from './editor/walkthrough';
 import { Engines } from './tasks/engines';
 
 let engines: Engines | undefined;
 
 export function activate(context: vscode.ExtensionContext): DeputyApi {
   const { workspace } = vscode;
-  const models = new EditorModels();
+  const connections = new Connections(context.secrets);
+  const models = new EditorModels(connections);
   const settings = new EditorSettings((problem) =>
     notify('warning', problem, {
       'Open Settings': running('workbench.action.openSettings', '@ext:deputy.deputy'),
@@ -32,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): DeputyApi {
   const setupChanged = new vscode.EventEmitter<void>();
   const refresh = (): void => {
     settings.forget();
+    shareSettings(context);
     opened.settingsChanged();
     setupChanged.fire();
   };
@@ -49,14 +53,18 @@ export function activate(context: vscode.ExtensionContext): DeputyApi {
     workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('deputy') && refresh()),
     workspace.onDidChangeWorkspaceFolders(takeUpWork),
     workspace.onDidGrantWorkspaceTrust(takeUpWork),
+    onDidChangeUnsaved(() => opened.unsavedChanged()),
     registerPanel(context, { engines: opened, models, files, onDidChangeSetup: setupChanged.event }),
     registerAgents(opened, files, setupChanged.event),
+    registerWalkthrough({ engines: opened, models, settings, onDidChangeSetup: setupChanged.event }),
     registerReviews(opened),
     registerPlans(opened, (message) => log().warn(message)),
     registerChat(context, opened),
-    registerConnectedModels(context),
+    registerConnectedModels(connections, models),
   );
   const api = createApi(context, opened);
+  shareSettings(context);
+  opened.unsavedChanged();
   void opened.openThoseWithWork();
   return api;
 }

@@ -72,18 +72,14 @@ export async function actAsParent(
   }
   const { rules, specs } = await setUp(engine, tools, exchange.prompt);
   const { model } = await chooseModel(engine.models, { preferred: [exchange.model ?? ''], configured });
-  const messages: ModelMessage[] = [
-    { role: 'user', text: rules },
-    ...exchange.history,
-    { role: 'user', text: exchange.prompt },
-  ];
+  const messages: ModelMessage[] = [...exchange.history, { role: 'user', text: exchange.prompt }];
   for (let round = 1; round <= ROUNDS; round += 1) {
     if (round === ROUNDS) messages.push(reminder('Call no more tools. Tell the user where things stand.'));
     const { text, calls, message } = await askWithRetries({
       traffic: engine.traffic,
       signal: call.signal,
       model: async () => model,
-      request: async (_, hints) => ({ messages: [...messages, ...hints], tools: specs }),
+      request: async (_, hints) => ({ system: rules, messages: [...messages, ...hints], tools: specs }),
     });
     if (text.trim()) reply.markdown(inert(text));
     if (calls.length === 0) return;

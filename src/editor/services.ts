@@ -13,6 +13,20 @@ function terminalFolders({ shellIntegration, creationOptions }: vscode.Terminal)
   return [shellIntegration?.cwd, typeof started === 'string' ? vscode.Uri.file(started) : started];
 }
 
+/** Fires whenever `unsavedFiles` may have changed, and more often. */
+export function onDidChangeUnsaved(listener: () => void): vscode.Disposable {
+  const { workspace } = vscode;
+  return vscode.Disposable.from(
+    workspace.onDidOpenTextDocument(listener),
+    workspace.onDidChangeTextDocument(listener),
+    workspace.onDidSaveTextDocument(listener),
+    workspace.onDidCloseTextDocument(listener),
+    workspace.onDidChangeNotebookDocument(listener),
+    workspace.onDidSaveNotebookDocument(listener),
+    workspace.onDidCloseNotebookDocument(listener),
+  );
+}
+
 export function editorServices(
   context: vscode.ExtensionContext,
   settings: EditorSettings,

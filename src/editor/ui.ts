@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import { codeOf, DeputyError, messageOf } from '../contract/errors';
 import { count } from '../contract/wording';
+import { keyOf, type ModelInfo } from '../models/model';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { log } from './log';
-import { unsavedIn } from './resources';
+import { settleBudget } from './models/budget';
+import { saveAll, unsavedIn } from './resources';
 import { saveUserSetting } from './settings';
 
 const ZERO_WIDTH_SPACE = '\u200b';
@@ -68,15 +70,31 @@ export async function pickEngine(engines: Engines, uri?: vscode.Uri): Promise<En
   return folder && engines.open(folder.uri.fsPath);
 }
 
+/** In words, for a row of a picker. */
+export function costOf({
+  price,
+  billedByRequest,
+}: Pick<ModelInfo, 'price' | 'billedByRequest'>): string | undefined {
+  if (billedByRequest) return 'Billed by request';
+  const dollars = (amount: number): string => `$${Number(amount.toPrecision(3))}`;
+  return price && `${dollars(price.input)} in and ${dollars(price.output)} out, for a million tokens`;
+}
+
+/** Gives the model's full name, with its vendor. */
 export async function pickModel(engine: Pick<Engine, 'models'>, title: string): Promise<string | undefined> {
   const models = await engine.models.list();
   const connect = { label: '$(plug) Connect a Model…', id: undefined };
-  const items = models.map(({ id, name, vendor }) => ({
-    label: plain(name),
-    description: plain(vendor),
-    id,
+  const items = models.map((model) => ({
+    label: plain(model.name),
+    description: plain(keyOf(model)),
+    detail: costOf(model),
+    id: keyOf(model),
   }));
-  const chosen = await vscode.window.showQuickPick([...items, connect], { title, ignoreFocusOut: true });
+  const chosen = await vscode.window.showQuickPick([...items, connect], {
+    title,
+    ignoreFocusOut: true,
+    matchOnDescription: true,
+  });
   if (chosen === connect) await vscode.commands.executeCommand('deputy.connectModel');
   return chosen?.id;
 }
@@ -100,11 +118,16 @@ async function offerToSave(engine: Engine): Promise<boolean> {
     title: 'Agents see only what is saved',
     ignoreFocusOut: true,
   });
-  if (chosen !== save) return chosen !== undefined;
-  return (await Promise.all(unsaved.map((document) => document.save()))).every(Boolean);
+  if (chosen === save) await saveAll(unsaved);
+  return chosen !== undefined;
 }
 
-/** Settles the model and offers to save editors. False if the user backs out. */
-export async function readyToDelegate(engine: Engine, { modelChosen = false } = {}): Promise<boolean> {
-  return (modelChosen || (await settleModel(engine))) && offerToSave(engine);
+/** Settles the model and the budget, and offers to save editors. False if the user backs out. */
+export async function readyToDelegate(
+  engine: Engine,
+  { model, modelChosen = model !== undefined }: { model?: string; modelChosen?: boolean } = {},
+): Promise<boolean> {
+  return (
+    (modelChosen || (await settleModel(engine))) && (await settleBudget(engine, model)) && offerToSave(engine)
+  );
 }

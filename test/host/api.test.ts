@@ -140,7 +140,7 @@ test('a connected model gets the reasoning effort, and is hung up on at Stop', a
   await until(async () => (await vscode.lm.selectChatModels({ vendor: 'deputy' })).length);
   const { id } = await api.delegate(request('Think', { model: 'scripted-local', reasoningEffort: 'high' }));
   const { body } = (await until(() => endpoint.requests[0]))!;
-  assert.deepEqual([body.reasoning_effort, body.deputyRequest, hungUp], ['high', undefined, false]);
+  assert.deepEqual([body.reasoning_effort, hungUp], ['high', false]);
   await api.cancel(id);
   await until(() => hungUp);
 });

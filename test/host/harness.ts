@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { ModelProvider } from '../../scripts/demo/model/provider';
+import { keyOf, type ModelRef } from '../../src/models/model';
+import type { ScriptedModels } from '../support/model-extension/extension';
 import { UserRepository } from '../support/repository';
 import { ScriptedModel, type Script } from '../support/scripted-model';
 import { onFinished } from './index';
@@ -19,14 +20,15 @@ export function repository(index = 0) {
 
 /** Makes these the only scripted models behind `vscode.lm`. */
 export async function serveModels(...models: ScriptedModel[]) {
-  const provider = await vscode.extensions.getExtension<ModelProvider>('deputy.scripted-model')!.activate();
+  const provider = await vscode.extensions.getExtension<ScriptedModels>('deputy.scripted-model')!.activate();
   provider.serve(models);
-  const ids = (list: readonly { id: string }[]) =>
+  const keys = (list: readonly ModelRef[]) =>
     list
-      .map(({ id }) => id)
+      .filter(({ vendor }) => vendor !== 'deputy')
+      .map(keyOf)
       .sort()
       .join();
-  await until(async () => ids(await vscode.lm.selectChatModels({ vendor: 'scripted' })) === ids(models));
+  await until(async () => keys(await vscode.lm.selectChatModels()) === keys(models));
 }
 
 /** Puts one model, with the id `scripted`, behind `vscode.lm`. */

@@ -11,6 +11,8 @@ const { values: options, positionals: filters } = parseArgs({
   allowPositionals: true,
   options: { test: { type: 'string', short: 't', default: '' }, verbose: { type: 'boolean' } },
 });
+// The last one alters the build that the others share.
+const APART = ['multi-root', 'no-language-api'];
 const suiteFolder = join(projectRoot, 'test', 'host');
 
 const files = readdirSync(suiteFolder)
@@ -26,8 +28,8 @@ const count = { passed: 0, failed: 0 };
 try {
   const deputy = await stageDeputy(join(root, 'deputy'));
   // Starting an editor costs more than most files' tests, so those that need the same workspace share one.
-  const groups = [false, true].map((multiRoot) =>
-    files.filter((file) => file.includes('multi-root') === multiRoot),
+  const groups = [undefined, ...APART].map((kind) =>
+    files.filter((file) => APART.find((each) => file.includes(each)) === kind),
   );
   for (const [index, group] of groups.filter(({ length }) => length > 0).entries()) {
     console.log(`${group.join(', ')}, in ${editor.name}`);

@@ -18,6 +18,16 @@ async function bundleTests(files, deputy) {
   return outfile;
 }
 
+/** Takes chat and the language model API away before Deputy loads, as some editors do. */
+function withoutLanguageApi(deputy) {
+  const stubs = `Object.assign(require('vscode'), {
+    chat: undefined,
+    lm: new Proxy({}, { get(_, name) { throw new Error(\`lm.\${String(name)} is not implemented\`); } }),
+  });`;
+  const main = join(deputy, 'dist', 'extension.js');
+  writeFileSync(main, `"use strict"; ${stubs}${readFileSync(main, 'utf8')}`);
+}
+
 function isolatedEnvironment(root, only) {
   const folder = (name) => (mkdirSync(join(root, name), { recursive: true }), join(root, name));
   const home = folder('home');
@@ -31,6 +41,7 @@ function isolatedEnvironment(root, only) {
     ...Object.fromEntries(inherited.map((name) => [name, undefined])),
     HOME: home,
     USERPROFILE: home,
+    DEPUTY_HOME: join(home, 'deputy'),
     GIT_CONFIG_NOSYSTEM: '1',
     DEPUTY_TEST_SCRATCH: folder('scratch'),
     DEPUTY_TEST_REPORT: join(root, 'report.jsonl'),
@@ -63,6 +74,7 @@ export async function runFiles(files, { editor, deputy, root, only = '', verbose
     'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
   });
   await stageCompanion(companions.test, join(profile.extensions, 'model'));
+  if (files[0].includes('no-language-api')) withoutLanguageApi(deputy);
   const logged = [];
   try {
     await editor.run({

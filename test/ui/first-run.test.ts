@@ -8,6 +8,8 @@ import { button, delegate, inspect, row, see } from './panel';
 test('the panel leads from an untrusted folder with no repository and no model to a finished task', async () => {
   const endpoint = await scriptedEndpoint(
     [
+      streams(callDeltas(0, 't1', 'read_note', { title: 'colour' }), 'tool_calls'),
+      streams([{ content: 'green' }]),
       streams(
         [{ content: 'Reading.' }, ...callDeltas(0, 'c1', 'read_file', { path: 'notes.md' })],
         'tool_calls',
@@ -46,6 +48,7 @@ test('the panel leads from an untrusted folder with no repository and no model t
   await see(editor.quickInput, 'No checks are set');
   await editor.screenshot('check-setup');
   await editor.pick('No language model is available');
+  await editor.pick('An OpenAI-compatible server');
   await editor.answer(/The address of/, endpoint.origin);
   await editor.answer(/The API key/, 'made-up-key');
   await editor.pick('scripted-local');
@@ -55,7 +58,7 @@ test('the panel leads from an untrusted folder with no repository and no model t
 
   await delegate(editor, 'What are the notes about?');
   await row(panel, 'It is about tides.').waitFor();
-  expect(endpoint.requests[1]!.body.messages.at(-1)).toMatchObject({
+  expect(endpoint.requests[3]!.body.messages.at(-1)).toMatchObject({
     role: 'tool',
     tool_call_id: 'c1',
     content: '1\tTides.',

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { providerOf } from '../../../src/editor/models/provider';
 import { streamOf, type Block, type Model, type ModelRequest } from '../../../src/models/model';
-import { ModelProvider } from './provider';
 import { nextTurn } from './script';
 
 /** Slow enough to watch. */
@@ -29,7 +29,12 @@ const model: Model = {
 };
 
 export function activate(context: vscode.ExtensionContext): void {
-  const provider = new ModelProvider([]);
-  context.subscriptions.push(vscode.lm.registerLanguageModelChatProvider(model.vendor, provider));
-  provider.serve([model]);
+  // Anywhere but in the sample, it would pass for a model that works.
+  const offered = vscode.workspace.name?.startsWith('corner-shop')
+    ? [{ ...model, maxOutputTokens: 8_000 }]
+    : [];
+  const changed = new vscode.EventEmitter<void>();
+  const provider = providerOf({ list: async () => offered, onDidChange: changed.event });
+  context.subscriptions.push(changed, vscode.lm.registerLanguageModelChatProvider(model.vendor, provider));
+  changed.fire();
 }

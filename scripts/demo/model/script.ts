@@ -1,64 +1,60 @@
-import { REMINDER_PREFIX } from '../../../src/models/model';
-import type { ModelRequest } from '../../../src/models/model';
-import { BUGS, PLAN, RESTOCK, ROUNDING, ROUNDING_AGAIN, STOCK, TOTAL } from './turns';
-import type { Turn } from './turns';
+import { REMINDER_PREFIX, withRulesInline } from '../../../src/models/model';
+import type { ModelMessage, ModelRequest } from '../../../src/models/model';
+import { ending, investigateStock, repair, review, SCRIPTED, showLine } from './plays';
+import type { Play, Turn } from './plays';
+import { EMPTY_CART, PLAN, RESTOCK, ROUNDING, ROUNDING_AGAIN, TOTAL } from './sample';
+import type { Repair } from './sample';
 
-const SCRIPTED =
-  "I am a scripted demo model, not a language model, and know only the requests in the sample's README. For this one, run Deputy: Connect a Model.";
+/** What Deputy says at Resume and at Redo. */
+const CARRY_ON = /stopped before you finished|make the change again/;
 
-const ending = (status: string, summary: string, more: object = {}): Turn => ({
-  says: summary,
-  calls: [['report', { status, summary, ...more }]],
-});
+const isPrompt = (message: ModelMessage): message is ModelMessage & { text: string } =>
+  message.role === 'user' && !message.text.startsWith(REMINDER_PREFIX);
 
-function review(assignment: string): Turn[] {
-  const findings = BUGS.filter(({ path, quote }) => assignment.includes(path) && assignment.includes(quote));
-  if (findings.length === 0) return [ending('partial', SCRIPTED)];
-  return [
-    ending('success', 'This scripted review knows the bugs of the sample, and lists those here.', {
-      findings,
-    }),
-  ];
+/** The request itself, without the rules before it and the notes after it, which name the sample's files too. */
+const taskIn = (prompt: string): string =>
+  prompt.replace(/^.*^# (Task: |The first task)/ms, '').replace(/^# .*/ms, '');
+
+function subjectOf(task: string): Repair | undefined {
+  if (/stock\.js|last item/i.test(task)) return RESTOCK;
+  if (/quantit/i.test(task) && task.includes('cart.js')) return TOTAL;
+  return /rounding|fraction/i.test(task) && task.includes('discount.js') ? ROUNDING : undefined;
 }
 
-function turnsFor(opening: string, latest: string, tools: string[]): Turn[] {
-  const task = opening.slice(opening.lastIndexOf('# Task: '));
-  const edits = tools.includes('edit_file');
-  if (latest !== opening) {
-    return /checks failed/.test(latest) && opening.includes('src/discount.js')
-      ? ROUNDING_AGAIN
-      : [ending('partial', SCRIPTED)];
-  }
-  if (/^# Task: Review/.test(task)) return review(opening);
-  if (edits && task.includes('stock.js')) return RESTOCK;
-  if (edits && /quantit/i.test(task) && task.includes('cart.js')) return TOTAL;
-  if (edits && /rounding|fraction/i.test(task) && task.includes('discount.js')) return ROUNDING;
-  if (!edits && /last item/i.test(task)) return STOCK;
-  return [ending('partial', SCRIPTED)];
+function playFor([first = '', ...followUps]: string[], edits: boolean): Play | undefined {
+  const subject = subjectOf(taskIn(first));
+  const latest = followUps.findLast((prompt) => !CARRY_ON.test(prompt));
+  const asked = latest === undefined ? undefined : taskIn(latest);
+  if (!subject) return undefined;
+  if (asked && /which line/i.test(asked)) return showLine(subject.path);
+  if (!edits) return subject === RESTOCK && !asked ? investigateStock() : undefined;
+  if (!asked || (subject === RESTOCK && /\bfix\b/i.test(asked))) return repair(subject);
+  if (subject === TOTAL && /empty cart/i.test(asked)) return repair(EMPTY_CART);
+  return subject === ROUNDING && /checks failed/.test(asked) ? repair(ROUNDING_AGAIN) : undefined;
 }
 
-export function nextTurn({ messages, tools }: ModelRequest): Turn {
-  const names = tools.map(({ name }) => name);
-  const prompts = messages.flatMap((message, index) =>
-    message.role === 'user' && !message.text.startsWith(REMINDER_PREFIX) ? { text: message.text, index } : [],
-  );
-  const [opening, latest] = [prompts[0]?.text ?? '', prompts.at(-1)];
-  if (names.includes('submit_plan')) {
-    const known = /stock.*total.*rounding/is.test(opening.slice(opening.lastIndexOf('The objective:')));
-    const steps = known
-      ? PLAN
-      : [{ id: 'scripted', description: 'This model is scripted', route: 'direct', prompt: SCRIPTED }];
-    return { says: 'Planning.', calls: [['submit_plan', { steps }]] };
+function plan(opening: string): Turn {
+  const known = /stock.*total.*rounding/is.test(opening.slice(opening.lastIndexOf('The objective:')));
+  const steps = known
+    ? PLAN
+    : [{ id: 'scripted', description: 'This model is scripted', route: 'direct', prompt: SCRIPTED }];
+  return { says: 'Planning.', calls: [['submit_plan', { steps }]] };
+}
+
+export function nextTurn(request: ModelRequest): Turn {
+  const messages = withRulesInline(request);
+  const tools = request.tools.map(({ name }) => name);
+  const prompts = messages.filter(isPrompt).map(({ text }) => text);
+  const [opening = ''] = prompts;
+  if (tools.includes('submit_plan')) return plan(opening);
+  if (!tools.includes('report')) return { says: SCRIPTED, calls: [] };
+  if (prompts.length === 1 && taskIn(opening).startsWith('Review')) return review(opening);
+
+  const play = playFor(prompts, tools.includes('edit_file'));
+  // The model keeps no state, so the play starts over and is given the results so far.
+  let turn = play?.next().value;
+  for (const message of messages.slice(messages.findLastIndex(isPrompt))) {
+    if (message.role === 'results') turn = play?.next(message.results.map(({ text }) => text)).value;
   }
-  if (!latest || !names.includes('report')) return { says: SCRIPTED, calls: [] };
-  const turns = turnsFor(opening, latest.text, names);
-  const since = messages.slice(latest.index);
-  const last = since.findLast((message) => message.role === 'results');
-  const round = since.filter(({ role }) => role === 'assistant').length;
-  const expected = turns[round - 1]?.expects;
-  // A script must not claim what did not happen, as when the user has changed the file.
-  if (expected && !last?.results.every(({ text }) => expected.test(text))) {
-    return ending('partial', `The files are not as the script expects. ${SCRIPTED}`);
-  }
-  return turns[round] ?? ending('partial', SCRIPTED);
+  return turn ?? ending('partial', SCRIPTED);
 }

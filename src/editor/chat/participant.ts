@@ -5,7 +5,7 @@ import { actAsParent } from '../../chat/parent';
 import type { Reply } from '../../chat/reply';
 import type { ChatTools } from '../../chat/tools';
 import { DeputyError } from '../../contract/errors';
-import type { ModelMessage } from '../../models/model';
+import { keyOf, type ModelMessage } from '../../models/model';
 import { escapeMarkdown } from '../../review/escape';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
@@ -68,7 +68,7 @@ export function participantHandler(engines: Engines, tools: ChatTools): vscode.C
       const reply = replyTo(stream, engine);
       if (slashCommand) return await slashCommand(engine, { prompt, attachments, signal }, reply);
       const caller = turnCaller(sessionOf(request.toolInvocationToken));
-      const exchange = { prompt, history: historyOf(context), model: request.model.id };
+      const exchange = { prompt, history: historyOf(context), model: keyOf(request.model) };
       return await actAsParent(
         engine,
         tools,

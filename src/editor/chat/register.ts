@@ -6,6 +6,8 @@ import { ChatTools } from '../../chat/tools';
 import { label } from '../../contract/wording';
 import { escapeMarkdown } from '../../review/escape';
 import type { Engines } from '../../tasks/engines';
+import { settleBudget } from '../models/budget';
+import { registerIfSupported } from '../optional';
 import { participantHandler } from './participant';
 import { sessionOf } from './session';
 import { signalOf } from './signal';
@@ -20,12 +22,17 @@ const DOING: Record<ToolName, (input: Shown) => string> = {
   deputy_peer: ({ agent }) => `Talking to ${agent}`,
 };
 
-function editorTool(tools: ChatTools, name: ToolName): vscode.LanguageModelTool<Shown> {
+const STARTS_WORK: ToolName[] = ['deputy_task', 'deputy_delegate', 'deputy_peer'];
+
+function editorTool(engines: Engines, tools: ChatTools, name: ToolName): vscode.LanguageModelTool<Shown> {
   return {
     prepareInvocation: ({ input }) => ({
       invocationMessage: new vscode.MarkdownString(escapeMarkdown(label(DOING[name](input)))),
     }),
     invoke: async ({ input, toolInvocationToken }, token) => {
+      if (STARTS_WORK.includes(name) && !(await settleBudget(await engines.openOrFirst()))) {
+        throw new vscode.CancellationError();
+      }
       const call = { caller: outsideCaller(sessionOf(toolInvocationToken)), signal: signalOf(token) };
       return new vscode.LanguageModelToolResult([
         new vscode.LanguageModelTextPart(await tools.run(name, input, call)),
@@ -36,10 +43,16 @@ function editorTool(tools: ChatTools, name: ToolName): vscode.LanguageModelTool<
 
 export function registerChat(context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
   const tools = new ChatTools(engines, context.asAbsolutePath('media/chat'));
-  const participant = vscode.chat.createChatParticipant('deputy.chat', participantHandler(engines, tools));
-  participant.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+  const participate = (): vscode.Disposable =>
+    Object.assign(vscode.chat.createChatParticipant('deputy.chat', participantHandler(engines, tools)), {
+      iconPath: vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png'),
+    });
   return vscode.Disposable.from(
-    participant,
-    ...TOOL_NAMES.map((name) => vscode.lm.registerTool(name, editorTool(tools, name))),
+    registerIfSupported('chat participants', participate),
+    ...TOOL_NAMES.map((name) =>
+      registerIfSupported(`the tool ${name}`, () =>
+        vscode.lm.registerTool(name, editorTool(engines, tools, name)),
+      ),
+    ),
   );
 }

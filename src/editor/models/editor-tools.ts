@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 import type { ExternalTool } from '../../workers/worker';
+import { ifSupported } from '../optional';
 import { tokenOf } from './cancellation';
 
 /** The tools of the editor, its extensions and MCP servers. Deputy's own would let a child start children. */
 export function editorTools(): ExternalTool[] {
-  return vscode.lm.tools
+  return (ifSupported('tools', () => Array.from(vscode.lm.tools)) ?? [])
     .filter(({ name }) => !name.startsWith('deputy_'))
     .map(({ name, description, inputSchema }) => ({
       name,

@@ -1,48 +1,55 @@
 import * as vscode from 'vscode';
-import type { Block, ModelMessage } from '../../models/model';
+import { keyOf, reminder, textOf, withRulesInline } from '../../models/model';
+import type { AssistantMessage, Block, ModelMessage, ModelRef, ModelRequest } from '../../models/model';
+import { routesByText } from './copilot';
+import { blockOf, partsOf, textIn } from './parts';
 
-export function toEditorMessage(message: ModelMessage): vscode.LanguageModelChatMessage {
-  if ('text' in message) return vscode.LanguageModelChatMessage.User(message.text);
-  if (message.role === 'results') {
-    return vscode.LanguageModelChatMessage.User(
-      message.results.map(
-        ({ callId, text }) =>
-          new vscode.LanguageModelToolResultPart(callId, [new vscode.LanguageModelTextPart(text)]),
-      ),
-    );
-  }
-  const parts: Block[] = message.blocks.filter((block) => block.kind === 'tool-call');
-  const text = message.blocks.map((block) => (block.kind === 'text' ? block.text : '')).join('');
-  if (text.trim()) parts.unshift({ kind: 'text', text });
-  return vscode.LanguageModelChatMessage.Assistant(parts.map(toEditorPart));
+const GO_ON = reminder('Those are the results of your tool calls. Go on with the coding task above.');
+
+export function toEditorMessages(request: ModelRequest, model: ModelRef): vscode.LanguageModelChatMessage[] {
+  return (
+    withRulesInline(request)
+      // After all results, not only the last, so that each request begins with the one before and hits the cache.
+      .flatMap((message) => (message.role === 'results' && routesByText(model) ? [message, GO_ON] : message))
+      .map((message) => toEditorMessage(message, model))
+  );
 }
 
-/** Other extensions can use a connected model too, and their messages may mix results with text. */
-export function fromEditorMessage({ role, content }: vscode.LanguageModelChatRequestMessage): ModelMessage[] {
-  const text = textIn(content);
-  if (role === vscode.LanguageModelChatMessageRole.Assistant) {
-    return [{ role: 'assistant', blocks: content.flatMap((part) => fromEditorPart(part) ?? []) }];
+function toEditorMessage(message: ModelMessage, model: ModelRef): vscode.LanguageModelChatMessage {
+  const { User, Assistant } = vscode.LanguageModelChatMessage;
+  if (message.role === 'assistant') {
+    return Assistant(replayed(message, model).flatMap(partsOf) as Parameters<typeof Assistant>[0]);
   }
+  if (message.role !== 'results') return User(message.text);
+  return User(
+    message.results.map(
+      ({ callId, text }) =>
+        new vscode.LanguageModelToolResultPart(callId, [new vscode.LanguageModelTextPart(text)]),
+    ),
+  );
+}
+
+/** Thinking goes back only to the model that signed it. An older Copilot keeps one text, so all are joined. */
+function replayed(message: AssistantMessage, model: ModelRef): Block[] {
+  const isOwn = message.model !== undefined && keyOf(message.model) === keyOf(model);
+  const firstText = message.blocks.find(({ kind }) => kind === 'text');
+  const text = textOf(message);
+  return message.blocks.flatMap((block): Block[] => {
+    if (block.kind === 'text') return block === firstText && text.trim() ? [{ kind: 'text', text }] : [];
+    return block.kind === 'tool-call' || isOwn ? [block] : [];
+  });
+}
+
+/** The messages of the editor's chat and of other extensions may mix results with text. */
+export function fromEditorMessage({ role, content }: vscode.LanguageModelChatRequestMessage): ModelMessage[] {
+  if (role === vscode.LanguageModelChatMessageRole.Assistant) {
+    const blocks = content.flatMap((part) => blockOf(part) ?? []);
+    return [{ role: 'assistant', blocks: blocks.filter(({ kind }) => kind !== 'thinking') }];
+  }
+  const text = textIn(content);
   const results = content
     .filter((part) => part instanceof vscode.LanguageModelToolResultPart)
     .map((part) => ({ callId: part.callId, text: textIn(part.content) }));
   const messages: ModelMessage[] = results.length > 0 ? [{ role: 'results', results }] : [];
   return text ? [...messages, { role: 'user', text }] : messages;
-}
-
-export function toEditorPart(part: Block): vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart {
-  return part.kind !== 'tool-call'
-    ? new vscode.LanguageModelTextPart(part.text)
-    : new vscode.LanguageModelToolCallPart(part.callId, part.name, Object(part.input));
-}
-
-/** Undefined for thinking, data and whatever else a stream may carry. Class names are minified. */
-export function fromEditorPart(part: unknown): Block | undefined {
-  if (part instanceof vscode.LanguageModelTextPart) return { kind: 'text', text: part.value };
-  if (!(part instanceof vscode.LanguageModelToolCallPart)) return undefined;
-  return { kind: 'tool-call', callId: part.callId, name: part.name, input: part.input };
-}
-
-export function textIn(parts: readonly unknown[]): string {
-  return parts.map((part) => (part instanceof vscode.LanguageModelTextPart ? part.value : '')).join('');
 }

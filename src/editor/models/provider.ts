@@ -1,63 +1,78 @@
 import * as vscode from 'vscode';
-import { textsOf } from '../../models/model';
+import { callsOf, textsOf } from '../../models/model';
+import type { AssistantMessage, Model, ModelMessage, ModelRequest } from '../../models/model';
 import { estimateTokens } from '../../models/tokens';
-import { modelIdOf, type Connection } from './connection';
-import type { Connections } from './connections';
-import { Endpoint } from './endpoint';
-import { fromEditorMessage, toEditorPart } from './messages';
-import { unmarkRequest } from './own-requests';
+import { signalOf } from '../chat/signal';
+import { fromEditorMessage } from './messages';
 
-const MOST_OUTPUT_TOKENS = 16_384;
+const ANSWERS_KEPT = 500;
 
-/** Offers the connected models through `vscode.lm`. */
-export function providerOf(connections: Connections): vscode.LanguageModelChatProvider {
+interface Offered {
+  list(): Promise<(Model & { maxOutputTokens: number })[]>;
+  onDidChange?: vscode.Event<void>;
+}
+
+/** Offers models to the editor's chat and to other extensions, through `vscode.lm`. */
+export function providerOf(models: Offered): vscode.LanguageModelChatProvider {
+  // The editor hands back only text and calls, and many models want their signatures too.
+  const answers = new Map<string | undefined, AssistantMessage>();
+  const keep = (answer: AssistantMessage): void => {
+    const [call] = callsOf(answer);
+    if (call) answers.set(call.callId, answer);
+    if (answers.size > ANSWERS_KEPT) answers.delete(answers.keys().next().value);
+  };
+  const asGiven = (message: ModelMessage): ModelMessage => {
+    if (message.role !== 'assistant') return message;
+    const kept = answers.get(callsOf(message)[0]?.callId);
+    // Some servers number their calls from 1 in every conversation.
+    return kept && signOf(kept) === signOf(message) ? kept : message;
+  };
+  const find = async (id: string): Promise<Model> => {
+    const model = (await models.list()).find((each) => each.id === id);
+    if (!model) throw vscode.LanguageModelError.NotFound(`${id} has been disconnected.`);
+    return model;
+  };
+
   return {
-    onDidChangeLanguageModelChatInformation: connections.onDidChange,
+    onDidChangeLanguageModelChatInformation: models.onDidChange,
 
-    provideLanguageModelChatInformation: () => connections.list().map(informationOf),
+    provideLanguageModelChatInformation: async () =>
+      (await models.list()).map(({ id, name, family, maxInputTokens, maxOutputTokens }) => ({
+        ...{ id, name, family, maxInputTokens, maxOutputTokens },
+        version: '1',
+        capabilities: { toolCalling: true },
+        // Puts it in the chat's model picker.
+        isUserSelectable: true,
+      })),
 
     async provideLanguageModelChatResponse({ id }, messages, options, progress, token): Promise<void> {
-      const connection = connections.list().find((each) => modelIdOf(each) === id);
-      if (!connection) throw vscode.LanguageModelError.NotFound(`${id} has been disconnected.`);
-      const own = unmarkRequest(options.modelOptions);
-      const request = {
-        messages: messages.flatMap(fromEditorMessage),
+      const model = await find(id);
+      const request: ModelRequest = {
+        messages: messages.flatMap(fromEditorMessage).map(asGiven),
         tools: (options.tools ?? []).map((tool) => ({
           ...tool,
           inputSchema: tool.inputSchema ?? { type: 'object' },
         })),
         toolRequired: options.toolMode === vscode.LanguageModelChatToolMode.Required,
-        modelOptions: own.options,
+        modelOptions: options.modelOptions,
       };
-      const cancellation = new AbortController();
-      const listening = token.onCancellationRequested(() => cancellation.abort());
-      try {
-        const endpoint = new Endpoint(connection.baseUrl, await connections.keyFor(connection.baseUrl));
-        const signal = AbortSignal.any([cancellation.signal, ...own.signals]);
-        for await (const part of endpoint.send(connection.model, request, signal)) {
-          progress.report(toEditorPart(part));
+      for await (const event of model.send(request, signalOf(token))) {
+        if (event.kind === 'text') progress.report(new vscode.LanguageModelTextPart(event.text));
+        if (event.kind !== 'answer') continue;
+        if (event.answer.stop === 'length') throw new Error('Response too long.');
+        if (event.answer.stop === 'filtered')
+          throw new Error("The provider's content filter stopped the answer.");
+        keep({ role: 'assistant', ...event.answer, model: { vendor: model.vendor, id } });
+        for (const { callId, name, input } of callsOf(event.answer)) {
+          progress.report(new vscode.LanguageModelToolCallPart(callId, name, Object(input)));
         }
-      } finally {
-        listening.dispose();
       }
     },
 
-    // The protocol has no way to count tokens.
     provideTokenCount: async (_model, text) =>
       estimateTokens(typeof text === 'string' ? text : fromEditorMessage(text).flatMap(textsOf).join('')),
   };
 }
 
-function informationOf(connection: Connection): vscode.LanguageModelChatInformation {
-  const maxOutputTokens = Math.min(Math.floor(connection.contextTokens / 8), MOST_OUTPUT_TOKENS);
-  return {
-    id: modelIdOf(connection),
-    name: connection.model,
-    family: connection.model,
-    version: '1',
-    detail: new URL(connection.baseUrl).host,
-    maxInputTokens: connection.contextTokens - maxOutputTokens,
-    maxOutputTokens,
-    capabilities: { toolCalling: true },
-  };
-}
+const signOf = (message: AssistantMessage): string =>
+  JSON.stringify(callsOf(message).map(({ callId, name, input }) => [callId, name, input]));

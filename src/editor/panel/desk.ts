@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
-import type { CommandStep } from '../../contract/settings';
+
 import { toFolderPath, toRepoPath } from '../../git/core/paths';
 import type { Desk } from '../../panel/desk';
 import type { EditorAction } from '../../panel/protocol/actions';
@@ -9,6 +9,7 @@ import { pathIfWithin, saveAsNoted, uriOf } from '../resources';
 import type { DiffComments } from '../results/diff-comments';
 import { openChanges, openDiff } from '../results/diffs';
 import { saveFolderSetting } from '../settings';
+import { asTyped } from '../tasks/set-checks';
 import { pickModel, readyToDelegate } from '../ui';
 
 type Commands<Kind> = Extract<EditorAction, { kind: Kind; command: string }>['command'];
@@ -31,7 +32,7 @@ function commandLine(
     case 'budgetSettings':
       return ['workbench.action.openSettings', 'deputy.requestBudget'];
     case 'checkSettings':
-      return ['workbench.action.openWorkspaceSettings', { query: 'deputy.verify.commands' }];
+      return ['deputy.setChecks', folder];
     case 'reviewChanges':
       return ['deputy.reviewChanges', folder];
     default:
@@ -73,9 +74,6 @@ async function onTask(
     }
   }
 }
-
-const asTyped = (steps: CommandStep[]): (string | CommandStep)[] =>
-  steps.map((step) => (step.cwd || step.when || step.timeoutSeconds ? step : step.command));
 
 export function editorDesk(
   comments: DiffComments,

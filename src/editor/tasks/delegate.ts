@@ -7,6 +7,7 @@ import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { toTask } from '../../tasks/state/record';
 import { pathOf, urisAmong } from '../resources';
+import { refuse, Steps } from '../steps';
 import { pickEngine, plain, readyToDelegate } from '../ui';
 import type { Palette } from './palette';
 import { pickScope } from './pick-scope';
@@ -16,10 +17,11 @@ const STARTED_NOTE_MS = 5_000;
 
 /** The best agent comes first, with the reason. Choosing it leaves the task routed. */
 async function pickAgent(
+  steps: Steps,
   engine: Engine,
   prompt: string,
   choice: ScopeChoice,
-): Promise<{ agent?: string } | undefined> {
+): Promise<{ agent?: string }> {
   const [best, { agents }] = await Promise.all([
     previewDraft(engine, { prompt, ...choice }),
     engine.catalog.current(),
@@ -35,11 +37,7 @@ async function pickAgent(
     description: 'Suggested',
     detail: plain(best.why),
   };
-  return vscode.window.showQuickPick([first, ...others], {
-    title: 'Delegate Task: which agent? (3/3)',
-    matchOnDescription: true,
-    ignoreFocusOut: true,
-  });
+  return steps.pick([first, ...others], '', 'Delegate Task: which agent? (3/3)');
 }
 
 /** "Delegate Task". From a menu, the chosen files are the scope that it proposes. */
@@ -57,31 +55,25 @@ export function delegateCommand({
     await chooseModel(engine.models, {});
     // Listing the files while the user types makes the next step instant.
     engine.estimates.files().catch(() => undefined);
-    const prompt = await vscode.window.showInputBox({
-      title: 'Delegate Task (1/3)',
-      prompt: 'What should the agent do? It knows only this and your files.',
-      value: typeof args[0] === 'string' ? args[0] : unsent,
-      ignoreFocusOut: true,
-    });
-    if (!prompt?.trim()) return undefined;
-    unsent = prompt;
-
     const clicked = typedScope(uris.map((uri) => pathOf(engine, uri) || '**')) || undefined;
-    const proposed = await previewDraft(
-      engine,
-      { prompt, scope: clicked, after: [] },
-      desk.activeFile(engine),
-    );
-    const choice = await pickScope(engine, prompt, proposed);
-    const chosen = choice && (await pickAgent(engine, prompt, choice));
-    if (!chosen || !(await readyToDelegate(engine))) return undefined;
-
-    const task = await delegateDraft(engine, {
-      prompt,
-      ...choice,
-      agent: chosen.agent,
-      allowExternal: false,
+    const draft = await Steps.run('Delegate Task (1/3)', async (steps) => {
+      const prompt = (unsent = await steps.text({
+        prompt: 'What should the agent do? It knows only this and your files.',
+        value: typeof args[0] === 'string' ? args[0] : unsent,
+        read: (typed) => typed || refuse('Say what the agent should do.'),
+      }));
+      const proposed = await previewDraft(
+        engine,
+        { prompt, scope: clicked, after: [] },
+        desk.activeFile(engine),
+      );
+      const choice = await pickScope(steps, engine, prompt, proposed);
+      const { agent } = await pickAgent(steps, engine, prompt, choice);
+      return { prompt, ...choice, agent, allowExternal: false };
     });
+    if (!draft || !(await readyToDelegate(engine))) return undefined;
+
+    const task = await delegateDraft(engine, draft);
     unsent = '';
     vscode.window.setStatusBarMessage(`Delegated as ${task.name}`, STARTED_NOTE_MS);
     await panel.show(engine.folder, { kind: 'list' }, { preserveFocus: true });

@@ -3,6 +3,7 @@ import { count, listed } from '../../contract/wording';
 import { previewDraft } from '../../panel/actions/compose';
 import type { Preview } from '../../panel/protocol/overview';
 import type { Engine } from '../../tasks/engine';
+import type { Steps } from '../steps';
 import { plain, showError } from '../ui';
 
 export interface ScopeChoice {
@@ -19,8 +20,9 @@ const READ_ONLY: Item = {
   choice: { scope: '', after: [] },
 };
 
-function itemsFor({ scope, files, problem, collisions, narrowed, why }: Preview): Item[] {
-  if (problem) return [{ label: `$(error) ${plain(scope)}`, detail: plain(problem) }, READ_ONLY];
+function itemsFor(typed: string, { scope, files, problem, collisions, narrowed, why }: Preview): Item[] {
+  const fault = problem ?? (typed.trim() && !scope ? 'This names no path.' : undefined);
+  if (fault) return [{ label: `$(error) ${plain(typed)}`, detail: plain(fault) }, READ_ONLY];
   if (!scope) return [READ_ONLY];
   const [first] = collisions;
   if (!first) {
@@ -49,43 +51,33 @@ function itemsFor({ scope, files, problem, collisions, narrowed, why }: Preview)
 
 /** Shows, at each keystroke, what the scope matches and whom it collides with. */
 export function pickScope(
+  steps: Steps,
   engine: Engine,
   prompt: string,
   proposed: Preview,
-): Promise<ScopeChoice | undefined> {
+): Promise<ScopeChoice> {
   const picker = vscode.window.createQuickPick<Item>();
-  const offer = (preview: Preview): Item[] => {
-    const items = itemsFor(preview).map((item) => ({ ...item, alwaysShow: true }));
+  let shown = '';
+  const offer = (typed: string, preview: Preview): Item[] => {
+    const items = itemsFor(typed, preview).map((item) => ({ ...item, alwaysShow: true }));
+    shown = typed;
     picker.items = items;
     picker.activeItems = items.slice(0, 1);
     return items;
   };
-  let shown = proposed.scope;
   const refresh = async (scope: string): Promise<Item[]> => {
     const preview = await previewDraft(engine, { prompt, scope, after: [] });
-    if (scope !== picker.value) return [];
-    shown = scope;
-    return offer(preview);
+    return scope === picker.value ? offer(scope, preview) : [];
   };
-  Object.assign(picker, {
-    title: 'Delegate Task: what may it change?',
-    placeholder: 'Paths or globs, apart by commas, such as src/auth, test/*.ts',
-    step: 2,
-    totalSteps: 3,
-    ignoreFocusOut: true,
-    value: proposed.scope,
-  });
-  offer(proposed);
+  picker.placeholder = 'Paths or globs, apart by commas, such as src/auth, test/*.ts';
+  picker.value = proposed.scope;
+  offer(proposed.scope, proposed);
+  picker.onDidChangeValue((scope) => void refresh(scope).catch(showError));
 
-  return new Promise<ScopeChoice | undefined>((resolve) => {
-    picker.onDidChangeValue((scope) => void refresh(scope).catch(showError));
-    picker.onDidHide(() => resolve(undefined));
-    picker.onDidAccept(async () => {
-      // Enter can outrun the list. What was typed counts then, unless it needs a decision.
-      const outrun = shown !== picker.value;
-      const [item] = outrun ? await refresh(picker.value) : [...picker.selectedItems, ...picker.activeItems];
-      if (item?.choice && !(outrun && item.choice.after.length > 0)) resolve(item.choice);
-    });
-    picker.show();
-  }).finally(() => picker.dispose());
+  return steps.show(picker, 'Delegate Task: what may it change? (2/3)', async () => {
+    // Enter can outrun the list. What was typed counts then, unless it needs a decision.
+    const outrun = shown !== picker.value;
+    const [item] = outrun ? await refresh(picker.value) : [...picker.selectedItems, ...picker.activeItems];
+    return outrun && item?.choice?.after.length ? undefined : item?.choice;
+  });
 }

@@ -4,9 +4,11 @@ import { lastToMerge } from '../../api/calls';
 import type { Models } from '../../models/model';
 import type { Engine } from '../../tasks/engine';
 import { log } from '../log';
+import { urisAmong } from '../resources';
 import { saveUserSetting } from '../settings';
-import { command, notify, pickEngine, pickModel, plain, readyToDelegate, running } from '../ui';
+import { command, notify, pickEngine, pickModel, plain, readyToDelegate } from '../ui';
 import type { Palette } from './palette';
+import { setChecks } from './set-checks';
 
 async function messagePeer(palette: Palette, engine: Engine): Promise<void> {
   const title = 'Message an Agent';
@@ -40,12 +42,13 @@ async function forgetApprovals(engine: Engine): Promise<void> {
 export function registerWindowCommands(palette: Palette, models: Models): vscode.Disposable {
   const { engines } = palette;
   const inFolder = (id: string, run: (engine: Engine) => Promise<void>): vscode.Disposable =>
-    command(id, async () => {
-      const engine = await pickEngine(engines);
+    command(id, async (...args: unknown[]) => {
+      const engine = await pickEngine(engines, urisAmong(args)[0]);
       if (engine) await run(engine);
     });
   return vscode.Disposable.from(
     inFolder('deputy.messagePeer', (engine) => messagePeer(palette, engine)),
+    inFolder('deputy.setChecks', setChecks),
     inFolder('deputy.openAuditLog', openAuditLog),
     inFolder('deputy.forgetApprovals', forgetApprovals),
     inFolder('deputy.cleanUp', (engine) => palette.act(engine, { kind: 'cleanUp' })),
@@ -58,12 +61,6 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
     command('deputy.changeModel', async () => {
       const id = await pickModel({ models }, 'The model for new tasks');
       if (id) await saveUserSetting('model', id);
-    }),
-    command('deputy.getStarted', async () => {
-      const open = running('workbench.action.openWalkthrough', 'deputy.deputy#start');
-      // The editor reads extensions' walkthroughs at the first call, too late for that call to find this one.
-      await open();
-      await open();
     }),
   );
 }

@@ -11,8 +11,8 @@ type Question = { list: true } | { id: string; count: string } | { id: string; s
 export async function startRelay(models: Model[]) {
   async function* answersTo(question: Question, signal: AbortSignal) {
     if ('list' in question) {
-      for (const { id, name, vendor, family, maxInputTokens } of models) {
-        yield { id, name, vendor, family, maxInputTokens };
+      for (const { id, name, vendor, family, maxInputTokens, price, billedByRequest } of models) {
+        yield { id, name, vendor, family, maxInputTokens, price, billedByRequest };
       }
       return;
     }
