@@ -24,6 +24,8 @@ export const LIMITS = {
   setAsideFileBytes: 100 * MB,
   toolResultCharacters: 40_000,
   answerCharacters: 1 * MB,
+  readingRounds: 15,
+  editingRounds: 40,
   callsPerRound: 100,
   findings: 200,
   editMatches: 10_000,

@@ -17,6 +17,7 @@ const WHEN_INVALID: Record<string, unknown> = {
   approvals: 'decline',
   sandbox: 'required',
   requestBudget: 1,
+  costBudget: 0.01,
   'verify.automatic': false,
   ...STRICT,
 };

@@ -35,6 +35,8 @@ export const settingsSchema = z.object({
   codingPolicy: z.enum(['isolated', 'direct']).default('isolated'),
   /** Model requests before work pauses; 0 is no limit. */
   requestBudget: z.number().int().min(0).default(0),
+  /** US dollars before work pauses; 0 is no limit. */
+  costBudget: z.number().min(0).default(0),
   limits: z
     .object({
       startsPerTurn: z.number().int().min(1).default(8),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { APPROVAL_MODES, requirementsSchema } from './agent';
 import { LIMITS } from './limits';
+import type { Spending } from './usage';
 
 export const promptSchema = z.string().max(LIMITS.promptCharacters).regex(/\S/, 'Must not be empty');
 const name = z.string().min(1).max(500);
@@ -12,6 +13,8 @@ export const taskRequestSchema = z.object({
   from: name.optional(),
   requirements: requirementsSchema.optional(),
   scope: z.array(z.string()).max(LIMITS.scopePatterns).optional(),
+  /** With no scope, the agent reads first and then asks the user for one. */
+  proposeScope: z.boolean().optional(),
   after: z.array(name).max(100).optional(),
   inputs: z.array(z.string().max(4096)).max(LIMITS.attachments).optional(),
   expectedOutput: z.string().max(10_000).optional(),
@@ -31,6 +34,8 @@ export const findingSchema = z.object({
   path: z.string().max(4096),
   line: z.number().int(),
   quote: z.string().max(10_000),
+  /** Text that the file lacks, or its own path if the file is missing. The quote may then be empty. */
+  absent: z.string().max(10_000).optional(),
   message: z.string().max(10_000),
   severity: z.enum(['error', 'warning', 'info']),
 });
@@ -56,6 +61,7 @@ export interface Task {
   changedFiles: string[];
   findings: CheckedFinding[];
   worktree?: string;
+  usage: Spending;
 }
 
 export function isFinished(status: TaskStatus): status is FinishedStatus {

@@ -1,9 +1,14 @@
-/** One line of a task's conversation. A follow-up rebuilds the model's history from these. */
+export type { Usage } from './usage';
+
+/** One line of a task's conversation, as a reader sees it. */
 export type TranscriptEntry =
   | { kind: 'prompt'; text: string }
   | { kind: 'text'; text: string }
+  | { kind: 'thinking'; text: string }
   | { kind: 'tool-call'; callId: string; tool: string; input: unknown }
-  | { kind: 'tool-result'; callId: string; text: string; ok: boolean }
+  | { kind: 'tool-result'; callId: string; text: string; ok: boolean; declined?: true }
+  /** What the model is given in place of its oldest rounds, once its context is full. */
+  | { kind: 'summary'; text: string }
   /** From Deputy to the user; the model never sees it. */
   | { kind: 'notice'; text: string };
 
@@ -13,11 +18,4 @@ export interface Activity {
   searched: string[];
   ran: { command: string; exitCode: number | null }[];
   fetched: string[];
-}
-
-export interface Usage {
-  rounds: number;
-  requests: number;
-  /** Estimated, sent and received together. */
-  tokens: number;
 }

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { DeputyError } from '../contract/errors';
-import { askWithRetries } from './ask-with-retries';
+import { askWithRetries, type Asked } from './ask-with-retries';
 import { ModelFailure } from './failures';
-import { jsonSchemaOf, withoutNulls } from './input-schema';
+import { jsonSchemaOf, notJson, withoutNulls } from './input-schema';
 import { reminder, type Model, type ModelMessage } from './model';
-import type { Streamed } from './stream';
 import type { Traffic } from './traffic';
 
 export interface StructuredQuestion<Schema extends z.ZodType> {
@@ -19,7 +18,7 @@ export interface StructuredQuestion<Schema extends z.ZodType> {
 }
 
 /**
- * Forces one tool call and returns its checked input. An invalid answer gets one repair round and then
+ * Asks for one tool call and returns its checked input. An invalid answer gets one repair round and then
  * rejects with `invalid-request`; a model that cannot be used rejects with `no-model`.
  */
 export async function askStructured<Schema extends z.ZodType>(
@@ -41,10 +40,7 @@ export async function askStructured<Schema extends z.ZodType>(
   );
 }
 
-async function send(
-  question: StructuredQuestion<z.ZodType>,
-  messages: ModelMessage[],
-): ReturnType<typeof askWithRetries> {
+async function send(question: StructuredQuestion<z.ZodType>, messages: ModelMessage[]): Promise<Asked> {
   const { model, traffic, modelOptions, signal = new AbortController().signal } = question;
   const { name, description, schema } = question.tool;
   const tools = [{ name, description, inputSchema: jsonSchemaOf(schema) }];
@@ -54,6 +50,7 @@ async function send(
       signal,
       model: async () => model,
       request: async (_, hints) => ({
+        system: `Answer with one call of ${name}.`,
         messages: [...messages, ...hints],
         tools,
         toolRequired: true,
@@ -67,13 +64,24 @@ async function send(
 
 function judge<Schema extends z.ZodType>(
   question: StructuredQuestion<Schema>,
-  answer: Streamed,
+  answer: Asked,
 ): { value: z.output<Schema> } | { problem: string } {
   const { name, schema } = question.tool;
   const call = answer.calls.find((each) => each.name === name);
-  if (!call) return { problem: `The answer did not call ${name}.` };
-  const parsed = schema.safeParse(withoutNulls(call.input));
+  if (call?.rawInput !== undefined) return { problem: notJson(call.rawInput) };
+  const input = call ? call.input : jsonIn(answer.text);
+  if (input === undefined) return { problem: `The answer did not call ${name}.` };
+  const parsed = schema.safeParse(withoutNulls(input));
   if (!parsed.success) return { problem: z.prettifyError(parsed.error) };
   const problems = question.check?.(parsed.data) ?? [];
   return problems.length > 0 ? { problem: problems.join('\n') } : { value: parsed.data };
+}
+
+/** A model that cannot be made to call the tool often writes its input out instead. */
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,23 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable } from '../contract/abortable';
+import type { TokenUsage } from '../contract/usage';
 import { failureFor, type Trouble } from './failures';
-import { reminder, type AssistantMessage, type Model, type ModelMessage, type ModelRequest } from './model';
-import { readStream, type Streamed } from './stream';
+import { callsOf, reminder, textOf } from './model';
+import type { AssistantMessage, Model, ModelMessage, ModelRequest, ToolCall } from './model';
+import { readAnswer, type Delta } from './read-answer';
 import type { Traffic, Wait } from './traffic';
 
-export interface TurnOptions {
+export interface Asked {
+  message: AssistantMessage;
+  text: string;
+  calls: ToolCall[];
+}
+
+export interface AskOptions {
   traffic: Traffic;
   signal: AbortSignal;
   /** Asked at each attempt. */
   model(): Promise<Model>;
   reselectModel?(): Promise<Model>;
-  /** `hints` go at the end of the conversation, for this attempt only. */
+  /** `hints` say what was wrong with the last answer, and go at the end of the conversation. */
   request(model: Model, hints: ModelMessage[]): Promise<ModelRequest>;
   /** The provider found the request too large; the next one should be smaller. */
   onOverflow?(): void;
-  onText?(text: string): void;
+  onDelta?(delta: Delta): void;
   onWait?(on: Wait): void;
-  onAttempt?(streamed: Streamed, request: ModelRequest): void;
+  /** Called for every request, answered or not. */
+  onUsage?(usage: TokenUsage): void;
+  /** What had been streamed of an answer that is not used. */
+  onAbandoned?(streamed: Record<Delta['kind'], string>): void;
   onRetry?(why: string): void;
 }
 
@@ -27,6 +38,7 @@ interface Remedy {
   hint?: string;
 }
 
+/** Any other trouble would only come again, so its request is not repeated. */
 const REMEDIES: Partial<Record<Trouble, Remedy>> = {
   stale: { retries: 1, why: 'The model is no longer available' },
   'rate-limit': { retries: 6, why: 'The model is rate limited' },
@@ -53,31 +65,32 @@ const REMEDIES: Partial<Record<Trouble, Remedy>> = {
 };
 
 /** One whole answer, after a bounded number of retries. Throws a ModelFailure, or the signal's reason. */
-export async function askWithRetries(
-  options: TurnOptions,
-): Promise<Streamed & { message: AssistantMessage }> {
-  const { traffic, signal } = options;
+export async function askWithRetries(options: AskOptions): Promise<Asked> {
+  const { traffic, signal, onDelta } = options;
+  const { timing } = traffic;
   const failures = new Map<Trouble, number>();
   let hints: ModelMessage[] = [];
   let reselected: Model | undefined;
   for (;;) {
     const model = reselected ?? (await abortable(options.model(), signal));
     const request = await abortable(options.request(model, hints), signal);
-    const pass = await traffic.admit(model, signal, options.onWait);
-    const streamed = await readStream(model, request, {
-      pass,
-      timing: traffic.timing,
-      signal,
-      onText: options.onText,
-    });
-    options.onAttempt?.(streamed, request);
-    if (!streamed.trouble) {
+    const permit = await traffic.admit(model, signal, options.onWait);
+    const reading = await readAnswer(model, request, { permit, timing, signal, onDelta });
+    options.onUsage?.(reading.usage);
+    if (!reading.error) {
+      const { answer, usage } = reading;
       const author = { vendor: model.vendor, id: model.id };
-      return { ...streamed, message: { role: 'assistant', blocks: [], ...streamed.answer, model: author } };
+      const message: AssistantMessage = { role: 'assistant', ...answer, usage, model: author };
+      return { message, text: textOf(message), calls: callsOf(message) };
     }
 
-    const { kind, detail } = streamed.trouble;
-    if (kind === 'aborted') throw signal.reason;
+    options.onAbandoned?.(reading.streamed);
+    signal.throwIfAborted();
+    const { kind, detail, retryAfterMs = 0 } = reading.error;
+    if (retryAfterMs > timing.maxRetryAfterMs) {
+      const minutes = Math.ceil(retryAfterMs / 60_000);
+      throw failureFor('rate-limit', model.name, `it asks for a pause of ${minutes} minutes: ${detail}`);
+    }
     const remedy = REMEDIES[kind];
     const count = (failures.get(kind) ?? 0) + 1;
     failures.set(kind, count);
@@ -89,6 +102,7 @@ export async function askWithRetries(
     if (remedy.hint) hints = [reminder(remedy.hint)];
     if (kind === 'stale') reselected = await options.reselectModel?.();
     if (kind === 'overflow') options.onOverflow?.();
-    if (kind === 'provider') await sleep(traffic.timing.retryMs * count, undefined, { signal });
+    if (kind === 'provider' || kind === 'unreachable')
+      await sleep(timing.retryMs * count, undefined, { signal });
   }
 }

@@ -1,9 +1,11 @@
 import { DeputyError } from '../contract/errors';
-import type { Model, Models } from './model';
+import { keyOf, type Model, type Models } from './model';
 
 export interface ModelWishes {
   /** Named for this task. It must be there. */
   requested?: string;
+  /** What the task that this one continues used. If it is gone, the wishes below decide. */
+  earlier?: string;
   /** An agent's wishes, best first. The closest available model serves. */
   preferred?: string[];
   /** The `deputy.model` setting. */
@@ -13,55 +15,56 @@ export interface ModelWishes {
 const MODELS_NAMED = 20;
 const NO_PREFERENCE = /^(inherit|default|)$/i;
 
+/** Before models were stored with their vendor, an id that several vendors list meant this one's. */
+const USUAL_VENDOR = 'copilot';
+
 export async function chooseModel(
   models: Models,
-  { requested, preferred = [], configured }: ModelWishes,
+  { requested, earlier, preferred = [], configured }: ModelWishes,
 ): Promise<{ model: Model; notice?: string }> {
   const available = await models.list();
-  const [first] = available;
-  if (!first) {
-    throw new DeputyError(
-      'no-model',
-      'No language model that can call tools is available. Sign in to a model provider such as GitHub Copilot, or run "Deputy: Connect a Model".',
-    );
-  }
-  if (requested) return { model: requireModel(available, requested, '') };
+  const find = async (name: string): Promise<Model | undefined> =>
+    named(available, name) ?? models.find?.(name);
+  const demand = async (name: string, origin: string): Promise<Model> =>
+    (await find(name)) ?? refuse(available, `"${name}"${origin}`);
+  if (requested) return { model: await demand(requested, '') };
+  const same = earlier && (await find(earlier));
+  if (same) return { model: same };
 
   const wishes = preferred.filter((wish) => !NO_PREFERENCE.test(wish.trim()));
-  for (const wish of wishes) {
-    const model = named(available, wish) ?? closest(available, wish);
-    if (model) return { model };
-  }
+  const wished = wishes.map((wish) => named(available, wish) ?? closest(available, wish)).find(Boolean);
   // Another model may cost more or send the code elsewhere, so a missing default is never replaced unasked.
-  const model = configured ? requireModel(available, configured, ', which deputy.model names,') : first;
-  if (wishes.length === 0) return { model };
-  return { model, notice: `No available model matches ${wishes.join(' or ')}, so ${model.name} is used.` };
+  const model =
+    wished ??
+    (configured ? await demand(configured, ', which deputy.model names,') : (available[0] ?? refuse([], '')));
+  const missed = [...(earlier ? [earlier] : []), ...(wished ? [] : wishes)];
+  if (missed.length === 0) return { model };
+  return { model, notice: `No available model matches ${missed.join(' or ')}, so ${model.name} is used.` };
 }
 
-function requireModel(available: Model[], name: string, origin: string): Model {
-  const model = named(available, name);
-  if (model) return model;
-  const ids = available.slice(0, MODELS_NAMED).map((each) => each.id);
+function refuse(available: Model[], wanted: string): never {
+  const names = available.slice(0, MODELS_NAMED).map(keyOf).join(', ');
   throw new DeputyError(
     'no-model',
-    `The model "${name}"${origin} is not available. Run "Deputy: Change Model", or name one of ${ids.join(', ')}.`,
+    names
+      ? `The model ${wanted} is not available. Run "Deputy: Change Model", or name one of ${names}.`
+      : 'No language model that can call tools is available. Sign in to a model provider such as GitHub Copilot, or run "Deputy: Connect a Model".',
   );
 }
 
-function named(available: Model[], name: string): Model | undefined {
+/** By vendor and id, else by id, else by any other name that it goes by. */
+export function named(available: Model[], name: string): Model | undefined {
   const wanted = name.trim().toLowerCase();
   const spellings = (model: Model): string[] =>
-    [
-      model.id,
-      `${model.vendor}/${model.id}`,
-      model.name,
-      `${model.name} (${model.vendor})`,
-      model.family,
-    ].map((spelling) => spelling.toLowerCase());
-  return (
-    available.find((model) => model.id === name) ??
-    available.find((model) => spellings(model).includes(wanted))
-  );
+    [model.id, keyOf(model), model.name, `${model.name} (${model.vendor})`, model.family].map((spelling) =>
+      spelling.toLowerCase(),
+    );
+  const matches = [
+    available.filter((model) => keyOf(model) === name),
+    available.filter((model) => model.id === name),
+    available.filter((model) => spellings(model).includes(wanted)),
+  ].find((found) => found.length > 0);
+  return matches?.find(({ vendor }) => vendor === USUAL_VENDOR) ?? matches?.[0];
 }
 
 /** Has every word of the wish and the fewest others; of two versions, the later. */

@@ -49,6 +49,7 @@ export class ModelFailure extends Error {
   constructor(
     override readonly cause: FailureCause,
     message: string,
+    readonly trouble?: Trouble,
   ) {
     super(message);
   }
@@ -57,42 +58,48 @@ export class ModelFailure extends Error {
 const DETAIL_CHARACTERS = 1_000;
 const RESUME = 'Resume later, or change the model.';
 
+const CAUSES: Partial<Record<Trouble, FailureCause>> = {
+  refused: 'refused',
+  unauthorized: 'refused',
+  stale: 'no-model',
+  overflow: 'no-model',
+  quota: 'quota',
+  'rate-limit': 'quota',
+  lockout: 'quota',
+  empty: 'empty',
+};
+
 export function failureFor(trouble: Trouble, model: string, detail: string): ModelFailure {
   const said = detail && ` (${detail.slice(0, DETAIL_CHARACTERS)})`;
+  return new ModelFailure(CAUSES[trouble] ?? 'provider', wordsFor(trouble, model, said), trouble);
+}
+
+function wordsFor(trouble: Trouble, model: string, said: string): string {
   switch (trouble) {
     case 'refused':
-      return new ModelFailure(
-        'refused',
-        `Deputy was not given permission to use ${model}. Try again and choose Allow, or change the model.`,
-      );
+      return `Deputy was not given permission to use ${model}. Try again and choose Allow, or change the model.`;
     case 'unauthorized':
-      return new ModelFailure('refused', `The provider of ${model} refused the key or sign-in${said}.`);
+      return `The provider of ${model} refused the key or sign-in${said}.`;
     case 'stale':
-      return new ModelFailure('no-model', `${model} is not available${said}. Run "Deputy: Change Model".`);
+      return `${model} is not available${said}. Run "Deputy: Change Model".`;
     case 'quota':
-      return new ModelFailure('quota', `The quota for ${model} is used up${said}. ${RESUME}`);
+      return `The quota for ${model} is used up${said}. ${RESUME}`;
     case 'rate-limit':
     case 'lockout':
-      return new ModelFailure('quota', `${model} is still rate limited after waiting${said}. ${RESUME}`);
+      return `${model} is still rate limited${said}. ${RESUME}`;
     case 'empty':
-      return new ModelFailure('empty', `${model} gave an empty answer several times. ${RESUME}`);
+      return `${model} gave an empty answer several times. ${RESUME}`;
     case 'idle':
-      return new ModelFailure('provider', `${model} stopped responding${said}. ${RESUME}`);
+      return `${model} stopped responding${said}. ${RESUME}`;
     case 'rejected':
-      return new ModelFailure('provider', `${model} rejected the request${said}. Change the model.`);
+      return `${model} rejected the request${said}. Change the model.`;
     case 'filtered':
-      return new ModelFailure(
-        'provider',
-        `The content filter of ${model} stopped its answer${said}. Reword the task, or change the model.`,
-      );
+      return `The content filter of ${model} stopped its answer${said}. Reword the task, or change the model.`;
     case 'unreachable':
-      return new ModelFailure('provider', `${model} cannot be reached${said}. ${RESUME}`);
+      return `${model} cannot be reached${said}. ${RESUME}`;
     case 'overflow':
-      return new ModelFailure(
-        'no-model',
-        `The assignment does not fit the context of ${model}${said}. Shorten it, or choose a larger model.`,
-      );
+      return `The assignment does not fit the context of ${model}${said}. Shorten it, or choose a larger model.`;
     default:
-      return new ModelFailure('provider', `${model} failed${said}. ${RESUME}`);
+      return `${model} failed${said}. ${RESUME}`;
   }
 }

@@ -1,4 +1,6 @@
-import { textsOf, type Model, type ModelMessage, type ToolSpec } from './model';
+import type { TokenUsage } from '../contract/usage';
+import { keyOf, textsOf, withRulesInline } from './model';
+import type { Block, Model, ModelMessage, ModelRequest, Price, ToolSpec } from './model';
 
 /** On the safe side for prose and most code. */
 export const BYTES_PER_TOKEN = 3.5;
@@ -21,8 +23,8 @@ export class TokenCounter {
 
   /** Each count is a round trip to the provider, so this is for requests that are near the limit. */
   async count(model: Model, parts: Part[]): Promise<void> {
-    if (this.countedBy !== model.id) this.counts = new WeakMap();
-    this.countedBy = model.id;
+    if (this.countedBy !== keyOf(model)) this.counts = new WeakMap();
+    this.countedBy = keyOf(model);
     const countText = (text: string): Promise<number> => model.countTokens(text).catch(() => 0);
     const uncounted = parts.filter((part) => !this.counts.has(part));
     await Promise.all(
@@ -38,6 +40,26 @@ export class TokenCounter {
     this.estimates.set(part, estimate);
     return estimate;
   }
+}
+
+/** For a provider that gives no count. */
+export function estimateUsage(request: ModelRequest, blocks: Block[]): TokenUsage {
+  const counter = new TokenCounter();
+  return {
+    inputTokens: counter.total([...request.tools, ...withRulesInline(request)]),
+    outputTokens: counter.total([{ role: 'assistant', blocks }]),
+    cachedTokens: 0,
+    estimated: true,
+  };
+}
+
+/** The provider's own figure for the cost wins over the list price. */
+export function priced(usage: TokenUsage, price: Price | undefined): TokenUsage {
+  if (usage.cost !== undefined || !price) return usage;
+  const { inputTokens, outputTokens, cachedTokens } = usage;
+  const input =
+    (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
+  return { ...usage, cost: (input + outputTokens * price.output) / 1e6 };
 }
 
 function stringsOf(part: Part): string[] {

@@ -48,7 +48,11 @@ export class Engines {
     private readonly services: Services,
     private readonly options: { passive?: boolean } = {},
   ) {
-    this.traffic = new Traffic({ budget: () => services.settings().requestBudget, timing: services.timing });
+    this.traffic = new Traffic({
+      budget: () => services.settings().requestBudget,
+      costBudget: () => services.settings().costBudget,
+      timing: services.timing,
+    });
     this.unsaved = new UnsavedFiles(services);
     const editorId = this.unsaved.editor;
     this.shared = { services, traffic: this.traffic, slots: new PQueue(), worker: ownWorker, editorId };

@@ -1,8 +1,10 @@
 import type { ToolClass } from '../contract/agent';
+import type { StoredEntry } from '../contract/conversation';
 import type { ReplyKind } from '../contract/peer';
 import type { CheckedFinding } from '../contract/task';
-import type { Activity, TranscriptEntry, Usage } from '../contract/transcript';
-import type { FailureCause } from '../models/failures';
+import type { Activity } from '../contract/transcript';
+import type { TokenUsage } from '../contract/usage';
+import type { FailureCause, Trouble } from '../models/failures';
 import type { Model } from '../models/model';
 import type { Traffic } from '../models/traffic';
 import type { CommandOutcome } from '../workspace/task-commands';
@@ -23,14 +25,22 @@ export interface Assignment {
   /** Attached files, relative to the workspace folder. */
   inputs: string[];
   agent: { id: string; instructions: string; limitations: string[] };
-  /** Predecessors' reports, an earlier failure or a hand-over. Framed as untrusted. */
+  /** Predecessors' reports and the like. Framed as untrusted. */
   context: { title: string; text: string }[];
-  /** A follow-up's earlier conversation, possibly cut off in the middle of a call. */
-  history: TranscriptEntry[];
+  /** How the attempt before this one ended. With `own`, this agent made it, and `history` holds it. */
+  earlierAttempt?: { agent: string; own: boolean; ending: string };
+  /** The conversation so far, possibly cut off in the middle of a call. */
+  history: StoredEntry[];
   tools: ToolClass[];
   /** By tool name. */
   removedTools: string[];
   maxRounds: number;
+  /** A limit on its time that a user or an agent file has set. */
+  seconds?: number;
+  /** The commands that will judge its changes. */
+  checks: string[];
+  /** Of the latest commits, to show the repository's style. */
+  commitSubjects: string[];
   /** The agents that the delegate tool may name. */
   delegates: { id: string; description: string }[];
   /** A peer's report says what kind of reply it is. */
@@ -57,6 +67,12 @@ export interface ChildHost {
   traffic: Traffic;
   workspace: TaskWorkspace;
   signal: AbortSignal;
+  /** A default time limit does not run meanwhile, as a slow model is still making progress. */
+  waitForModel<Value>(answer: () => Promise<Value>): Promise<Value>;
+  /** What counts against `Assignment.seconds` so far. */
+  secondsWorked(): number;
+  /** What the user has sent since this was last asked. */
+  takeMessages(): string[];
   externalTools: ExternalTool[];
   /** Serves web_search. */
   searchTool?: ExternalTool;
@@ -74,12 +90,13 @@ export interface ChildHost {
 }
 
 export type ChildEvent =
-  | { kind: 'entry'; entry: TranscriptEntry }
+  | { kind: 'entries'; entries: StoredEntry[] }
   /** Streamed text. The whole of it follows as an entry. */
-  | { kind: 'delta'; text: string }
+  | { kind: 'delta'; of: 'text' | 'thinking'; text: string }
   /** Such as "Reading src/a.ts". */
   | { kind: 'action'; text: string }
-  | { kind: 'usage'; usage: Usage }
+  | { kind: 'round'; number: number }
+  | { kind: 'request'; usage: TokenUsage }
   | { kind: 'waiting'; on: 'rate-limit' | 'budget' | undefined }
   | { kind: 'wrote'; path: string };
 
@@ -91,14 +108,16 @@ export interface Report {
   recommendations: string[];
   needs?: { domains?: string[]; skills?: string[]; tools?: string[] };
   reply?: ReplyKind;
+  /** Proposed for its changes: a subject, then a blank line and a body. */
+  commitMessage?: string;
   /** What the assignment asked for and the report does not seem to address. */
   gaps: string[];
 }
 
 export type ChildEnding =
-  /** Running out of rounds, or going in circles, gives a partial report. */
+  /** Running out of rounds or time, or going in circles, gives a partial report. */
   | { kind: 'reported'; report: Report }
   | { kind: 'aborted' }
-  | { kind: 'failed'; cause: FailureCause; message: string };
+  | { kind: 'failed'; cause: FailureCause; trouble?: Trouble; message: string };
 
-export type ChildOutcome = { usage: Usage; activity: Activity } & ChildEnding;
+export type ChildOutcome = { activity: Activity } & ChildEnding;

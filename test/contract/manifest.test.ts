@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
 import manifest from '../../package.json';
 import { CHAT_TOOLS } from '../../src/chat/tool-specs';
 import { openToWorkspace, readSettings, SETTINGS } from '../../src/contract/read-settings';
+import { jsonSchemaOf } from '../../src/models/input-schema';
 
 const declared = Object.assign({}, ...manifest.contributes.configuration.map(({ properties }) => properties));
 
@@ -22,10 +22,11 @@ test('each setting is declared with the default that the engine uses, and is in 
 
 test('each chat tool is declared as it is implemented', () => {
   const implemented = Object.entries(CHAT_TOOLS).map(([name, { description, input }]) => {
-    const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
-    return { name, modelDescription: description, inputSchema };
+    return { name, modelDescription: description, inputSchema: jsonSchemaOf(input) };
   });
   expect(manifest.contributes.languageModelTools).toMatchObject(implemented);
+  // llama.cpp refuses these.
+  expect(JSON.stringify(manifest.contributes.languageModelTools)).not.toMatch(/"(pattern|maxLength)"/);
 });
 
 test('the lockfile names no registry', () => {

@@ -26,7 +26,12 @@ test('forces the one tool and returns its input, reading null as left out', asyn
   expect(model.requests).toMatchObject([{ toolRequired: true, tools: [{ name: 'pick' }] }]);
 });
 
+test('takes the input from the text of a model that cannot be forced', async () => {
+  expect(await ask(say('Here:\n```json\n{"n": 6}\n```')).answer).toEqual({ n: 6 });
+});
+
 test.each([
+  [{ ...call('pick'), rawInput: '{n: 2' }, /not a valid JSON.*\{n: 2/s],
   [call('pick', { n: 'two' }), /expected number/],
   [call('pick', { n: 3 }), /It is odd/],
   [say('Two.'), /did not call pick/],

@@ -30,6 +30,18 @@ test.each([{ requested: 'gpt-4' }, { configured: 'gone' }])(
   },
 );
 
+test('tells vendors apart, reads an old bare id, and asks for a model that is not listed', async () => {
+  const of = (vendor: string) => new ScriptedModel(() => say('Hi'), { id: 'twin', vendor });
+  const twins = { ...modelsOf(of('other'), of('copilot')), find: async (name: string) => of(name) };
+  const vendorFor = async (configured: string) => (await chooseModel(twins, { configured })).model.vendor;
+  expect(await Promise.all(['other/twin', 'twin', 'unlisted'].map(vendorFor))).toEqual([
+    'other',
+    'copilot',
+    'unlisted',
+  ]);
+  expect((await chooseModel(twins, { preferred: ['unlisted'] })).notice).toContain('unlisted');
+});
+
 test('explains how to get a model when there is none', async () => {
   const message = expect.stringContaining('Connect a Model');
   await expect(chooseModel(modelsOf(), {})).rejects.toMatchObject({ code: 'no-model', message });

@@ -3,6 +3,7 @@ import {
   callsOf,
   streamOf,
   withRulesInline,
+  type Answer as WholeAnswer,
   type StreamEvent,
   MAX_TOOLS,
   REMINDER_PREFIX,
@@ -32,11 +33,17 @@ export interface Turn {
 }
 
 /** An Error among the parts is thrown at that point of the stream. */
-export type Step = Block | Error;
+export type Step = Block | Error | Finish;
+type Finish = { kind: 'finish' } & Partial<Pick<WholeAnswer, 'stop' | 'usage' | 'providerData'>>;
 export type Answer = Step | Step[] | AsyncIterable<Block>;
 export type Script = (turn: Turn) => Answer | Promise<Answer>;
 
 export const say = (text: string): Block => ({ kind: 'text', text });
+
+export const think = (text: string, signature?: string): Block => ({ kind: 'thinking', text, signature });
+
+/** What the provider says at the end of an answer. Without one, it ends normally and gives no count. */
+export const finish = (how: Omit<Finish, 'kind'>): Step => ({ kind: 'finish', ...how });
 
 /** The model gives the call a fresh id each time that it is sent. */
 export const call = (name: string, input: unknown = {}): Block => ({
@@ -99,7 +106,7 @@ export class ScriptedModel implements Model {
   readonly name: string;
   readonly vendor: string;
   readonly family: string;
-  readonly maxInputTokens: number;
+  maxInputTokens: number;
   readonly price: ModelInfo['price'];
   readonly billedByRequest?: number;
   readonly requests: ModelRequest[] = [];
@@ -129,13 +136,21 @@ export class ScriptedModel implements Model {
     return (this.options.countTokens ?? trueTokens)(text);
   }
 
-  send(request: ModelRequest, signal: AbortSignal, onAccepted?: () => void): AsyncIterable<StreamEvent> {
-    return streamOf(this.play(request, signal, onAccepted));
+  async *send(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onAccepted?: () => void,
+  ): AsyncIterable<StreamEvent> {
+    const ending = {};
+    for await (const event of streamOf(this.play(request, signal, ending, onAccepted))) {
+      yield event.kind === 'answer' ? { ...event, answer: { ...event.answer, ...ending } } : event;
+    }
   }
 
   private async *play(
     request: ModelRequest,
     signal: AbortSignal,
+    ending: object,
     onAccepted?: () => void,
   ): AsyncIterable<Block> {
     const turn = turnOf({ ...request, messages: [...request.messages] }, signal);
@@ -156,6 +171,11 @@ export class ScriptedModel implements Model {
     for await (const step of Symbol.asyncIterator in answer ? answer : [answer].flat()) {
       if (signal.aborted) throw failures.cancelled();
       if (step instanceof Error) throw step;
+      if (step.kind === 'finish') {
+        const { kind, ...how } = step;
+        Object.assign(ending, how);
+        continue;
+      }
       yield step.kind === 'tool-call' && !step.callId ? { ...step, callId: `call-${++this.calls}` } : step;
     }
   }
@@ -191,6 +211,7 @@ export function brokenRule(request: ModelRequest, maxInputTokens: number): strin
   if (names.length > MAX_TOOLS) return `more than ${MAX_TOOLS} tools`;
   if (names.some((name) => !/^[\w-]+$/.test(name))) return 'a tool name is not valid';
   if (new Set(names).size < names.length) return 'two tools share a name';
+  if (/"(pattern":"[^^]|maxLength":\d{4})/.test(JSON.stringify(tools))) return 'llama.cpp refuses a schema';
   if (request.toolRequired && names.length !== 1) return 'a required call needs exactly one tool';
 
   const ids = new Set<string>();

@@ -158,23 +158,6 @@ describe('a child', () => {
     );
   });
 
-  test('whose reads overflow the context loses old output first, though countTokens says 0', async () => {
-    const files = Object.fromEntries(
-      [...'abcdefgh'].map((name) => [name, `${name.repeat(70)}\n`.repeat(200)]),
-    );
-    const w = await withModel(
-      ({ round }) => (round < 8 ? read('abcdefgh'[round]!) : report('Done.')),
-      { maxInputTokens: 12_000, countTokens: () => 0 },
-      { files },
-    );
-    expect((await w.finish({ prompt: 'Find the needle.' })).status).toBe('completed');
-    const last = JSON.stringify(w.model.requests.at(-1)!.messages);
-    expect(w.model.violations).toEqual([]);
-    expect(last).toContain('Find the needle.');
-    expect([last.includes('a'.repeat(70)), last.includes('h'.repeat(70))]).toEqual([false, true]);
-    expect(w.model.counted.filter((text) => text.includes('a'.repeat(70)))).toHaveLength(1);
-  });
-
   test('pauses when the request budget is spent, and goes on when it is granted again', async () => {
     const w = await openWindow({ settings: { requestBudget: 1 } });
     const task = await w.start({}, read('README.md'));

@@ -8,7 +8,7 @@ const offers = z.array(offerSchema);
 const notes = z.array(noteSchema);
 
 export const entrySchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['prompt', 'text', 'notice']), text: z.string() }),
+  z.object({ kind: z.enum(['prompt', 'text', 'thinking', 'summary', 'notice']), text: z.string() }),
   z.object({
     kind: z.literal('tool-call'),
     callId: z.string(),

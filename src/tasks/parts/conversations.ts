@@ -1,3 +1,4 @@
+import { transcriptOf, type StoredEntry } from '../../contract/conversation';
 import { messageOf } from '../../contract/errors';
 import { Emitter } from '../../contract/events';
 import type { TranscriptEntry, Usage } from '../../contract/transcript';
@@ -11,6 +12,7 @@ export interface Live {
   action?: string;
   /** Streamed so far, and not yet an entry. */
   text: string;
+  thinking?: string;
   /** The end of a running command's output. */
   output: string;
   usage: Usage;
@@ -19,24 +21,33 @@ export interface Live {
 }
 
 export type StreamEvent = { task: string } & (
-  { kind: 'entry'; entry: TranscriptEntry; index: number } | { kind: 'delta' | 'output'; text: string }
+  | { kind: 'entry'; entry: TranscriptEntry; index: number }
+  | { kind: 'delta' | 'thinking' | 'output'; text: string }
 );
+
+interface Open {
+  live: Live;
+  entries: StoredEntry[];
+  /** How many entries of the transcript are on disk. */
+  shown: number;
+  failing: boolean;
+}
 
 export class Conversations {
   private readonly streamed = new Emitter<StreamEvent>();
   readonly onDidStream = this.streamed.event;
   private readonly progressed = new Emitter<string>();
   readonly onDidProgress = this.progressed.event;
-  private readonly open = new Map<string, { live: Live; entries: number; failing: boolean }>();
+  private readonly open = new Map<string, Open>();
 
   constructor(
     private readonly transcripts: Transcripts,
     private readonly warn: (text: string) => void,
   ) {}
 
-  begin(task: string, history: TranscriptEntry[]): void {
-    const live = { text: '', output: '', usage: noUsage(), wrote: [] };
-    this.open.set(task, { live, entries: 0, failing: false });
+  begin(task: string, history: StoredEntry[]): void {
+    const live = { text: '', thinking: '', output: '', usage: noUsage(), wrote: [] };
+    this.open.set(task, { live, entries: [], shown: 0, failing: false });
     if (history.length > 0) this.store(task, history);
   }
 
@@ -48,27 +59,41 @@ export class Conversations {
     return this.open.get(task)?.live;
   }
 
-  read(task: string): Promise<TranscriptEntry[]> {
+  async read(task: string): Promise<TranscriptEntry[]> {
+    return transcriptOf(await this.stored(task));
+  }
+
+  stored(task: string): Promise<StoredEntry[]> {
     return this.transcripts.read(task);
   }
 
-  add(task: string, entry: TranscriptEntry): void {
-    const conversation = this.open.get(task);
-    if (!conversation) return;
-    const index = conversation.entries;
-    this.store(task, [entry]);
-    if (entry.kind !== 'notice') conversation.live = { ...conversation.live, text: '', output: '' };
-    this.streamed.fire({ task, kind: 'entry', entry, index });
+  /** All that a task of this process has stored, even what the disk refused. */
+  soFar(task: string): StoredEntry[] {
+    return this.open.get(task)?.entries ?? [];
   }
 
-  stream(task: string, kind: 'delta' | 'output', text: string): void {
+  add(task: string, ...entries: StoredEntry[]): void {
+    const conversation = this.open.get(task);
+    if (!conversation) return;
+    let index = conversation.shown;
+    this.store(task, entries);
+    if (entries.some(({ kind }) => kind !== 'notice')) {
+      conversation.live = { ...conversation.live, text: '', thinking: '', output: '' };
+    }
+    for (const entry of transcriptOf(entries))
+      this.streamed.fire({ task, kind: 'entry', entry, index: index++ });
+  }
+
+  stream(task: string, kind: 'delta' | 'thinking' | 'output', text: string): void {
     const conversation = this.open.get(task);
     if (!conversation) return;
     const { live } = conversation;
-    conversation.live =
-      kind === 'delta'
-        ? { ...live, text: live.text + text }
-        : { ...live, output: (live.output + text).slice(-LIVE_OUTPUT_CHARACTERS) };
+    const field = kind === 'delta' ? 'text' : kind;
+    const whole = (live[field] ?? '') + text;
+    conversation.live = {
+      ...live,
+      [field]: kind === 'output' ? whole.slice(-LIVE_OUTPUT_CHARACTERS) : whole,
+    };
     this.streamed.fire({ task, kind, text });
   }
 
@@ -80,12 +105,13 @@ export class Conversations {
   }
 
   /** A gap in a transcript is no reason to throw away the work that it describes. */
-  private store(task: string, entries: TranscriptEntry[]): void {
+  private store(task: string, entries: StoredEntry[]): void {
     const conversation = this.open.get(task);
     if (!conversation) return;
+    conversation.entries = conversation.entries.concat(entries);
     try {
       this.transcripts.append(task, entries);
-      conversation.entries += entries.length;
+      conversation.shown += transcriptOf(entries).length;
     } catch (error) {
       if (!conversation.failing) this.warn(messageOf(error));
       conversation.failing = true;

@@ -1,8 +1,9 @@
-import type { TranscriptEntry } from '../../contract/transcript';
+import type { Trouble } from '../../models/failures';
+import type { Assignment } from '../../workers/worker';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
 import { requireAgent } from '../start/assign';
 import type { Briefing } from '../start/briefing';
-import { rightsOf, roundsFor } from '../start/rights';
+import { isEditing, rightsOf, roundsFor } from '../start/rights';
 import { answerOf } from '../state/apply-to-task';
 import { ORIGINS } from '../state/origins';
 import type { Cause, Ending } from '../state/record';
@@ -13,6 +14,9 @@ import type { RunningTask } from './running-task';
 import { work } from './work';
 import type { AttemptEnding } from './work';
 import type { Attempt } from './worker-host';
+
+/** Another attempt would send the same request to the same model. */
+const LASTING: (Trouble | undefined)[] = ['rejected', 'filtered', 'unreachable'];
 
 function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
   switch (outcome.kind) {
@@ -31,7 +35,12 @@ function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
     case 'failed': {
       const cause: Cause =
         outcome.cause === 'empty' || outcome.cause === 'provider' ? 'child' : outcome.cause;
-      return { status: cause === 'quota' ? 'interrupted' : 'failed', cause, error: outcome.message };
+      return {
+        status: cause === 'quota' ? 'interrupted' : 'failed',
+        cause,
+        trouble: outcome.trouble,
+        error: outcome.message,
+      };
     }
     case 'reported': {
       const { report } = outcome;
@@ -42,9 +51,9 @@ function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
   }
 }
 
-function isWorthRetrying({ task }: Attempt, { status, cause, report }: Ending): boolean {
+function isWorthRetrying({ task }: Attempt, { status, cause, trouble, report }: Ending): boolean {
   const { origin, scope } = task.record;
-  if (status !== 'failed' || task.permissions.refused) return false;
+  if (status !== 'failed' || task.permissions.refused || LASTING.includes(trouble)) return false;
   if (report && ORIGINS[origin].reportIsFinal) return false;
   return cause === 'child' || (cause === 'timeout' && scope.length === 0);
 }
@@ -71,13 +80,13 @@ async function decide(attempt: Attempt, ending: Ending, retries: number): Promis
   );
 }
 
-function pass(
+function recordNextAttempt(
   { task, agent: from }: Attempt,
   ending: Ending,
   { agent, grant, reason, requirements }: NextAttempt,
 ): void {
   const { parts, id } = task;
-  const { request, scope, delegations } = task.record;
+  const { request, delegations } = task.record;
   const last = delegations.at(-1);
   const at = Date.now();
   const next = {
@@ -87,24 +96,35 @@ function pass(
     requirements: requirements ?? last?.requirements ?? {},
     at,
   };
-  const maxRounds = roundsFor(request, agent, scope.length > 0);
+  const maxRounds = roundsFor(request, agent, isEditing(task.record));
   parts.ledger.append([
     { type: 'task-handed-over', id, answered: answerOf(ending, at), next, grant, maxRounds },
   ]);
   void parts.audit.delegation(task.record);
 }
 
+function withoutScopeUnfinished({ record }: RunningTask, ending: Ending): Ending {
+  if (ending.status !== 'completed' || !isEditing(record) || record.scope.length > 0) return ending;
+  return {
+    ...ending,
+    status: 'partial',
+    cause: 'no-changes',
+    error: 'It got no scope, so it changed no file.',
+  };
+}
+
 /** Runs the first agent, then each retry and hand-over, on the same files. */
 export async function attemptUntilDone(
   task: RunningTask,
   workspace: TaskWorkspace,
-  start: { briefing: Briefing; history: TranscriptEntry[] },
+  briefing: Briefing,
 ): Promise<Ending> {
   const { parts, id, permissions } = task;
   const commands = new ChildCommands(parts, { id, workspace, permissions }, task.tell.bind(task));
   const registry = await parts.catalog.current();
   let agent = requireAgent(registry, task.record.agent);
-  let earlier: Briefing = [];
+  const inherited = parts.conversations.soFar(id).length;
+  let earlierAttempt: Assignment['earlierAttempt'];
   let retries = 0;
   for (;;) {
     const attempt: Attempt = {
@@ -115,15 +135,17 @@ export async function attemptUntilDone(
       agent,
       rights: rightsOf(task.record.grant, agent),
     };
-    const outcome = await work(attempt, [...start.briefing, ...earlier], start.history);
+    const outcome = await work(attempt, { context: briefing, earlierAttempt });
     const ending = endingFor(outcome, task.record.scope.length > 0);
     const next = task.signal.aborted ? ending : await decide(attempt, ending, retries);
-    if ('status' in next) return next;
+    if ('status' in next) return withoutScopeUnfinished(task, next);
 
-    pass(attempt, ending, next);
-    const title = `An earlier attempt by ${agent.id} did not finish this. Any edits that it made are in place`;
-    earlier = [{ title, text: ending.error ?? ending.report?.summary ?? '' }];
-    retries = next.agent === agent ? retries + 1 : 0;
+    recordNextAttempt(attempt, ending, next);
+    const own = next.agent === agent;
+    earlierAttempt = { agent: agent.id, own, ending: ending.error ?? ending.report?.summary ?? '' };
+    // The next agent may have fewer rights, so it is not shown what this one's tools gave.
+    if (!own) parts.conversations.add(id, { kind: 'hand-over', keeps: inherited });
+    retries = own ? retries + 1 : 0;
     agent = next.agent;
   }
 }

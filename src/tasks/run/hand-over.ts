@@ -2,7 +2,7 @@ import type { AgentDefinition } from '../../agents/definition/definition';
 import { toolClassOf } from '../../agents/definition/tool-names';
 import type { Requirements } from '../../contract/agent';
 import type { Report } from '../../workers/worker';
-import { tightenedBy } from '../start/rights';
+import { isEditing, tightenedBy } from '../start/rights';
 import type { Grant } from '../state/record';
 import type { Attempt } from './worker-host';
 
@@ -38,7 +38,7 @@ function confirm(attempt: Attempt, to: AgentDefinition, detail: string): Promise
 export async function fallBack(attempt: Attempt, why: string): Promise<NextAttempt | undefined> {
   const { task, registry, agent, rights } = attempt;
   const { fallbackStrategy } = registry.policy;
-  const to = registry.fallback(task.record.scope.length > 0);
+  const to = registry.fallback(isEditing(task.record));
   const allowed =
     agent.delegation.enabled && agent.source !== 'built-in' && !visited(attempt).includes(to.id);
   if (!allowed || fallbackStrategy === 'fail') return undefined;
@@ -52,8 +52,13 @@ function findTaker(
   needs: Needs,
 ): { to: AgentDefinition; why: string } | { cycle?: string } {
   const { task, registry, agent } = attempt;
-  const { request, scope } = task.record;
-  const question = { prompt: request.prompt, from: agent.id, requirements: needs, editing: scope.length > 0 };
+  const { request } = task.record;
+  const question = {
+    prompt: request.prompt,
+    from: agent.id,
+    requirements: needs,
+    editing: isEditing(task.record),
+  };
   const { best, triggers, why } = registry.route({ ...question, exclude: visited(attempt) });
   const to = best === undefined || visited(attempt).includes(best) ? undefined : registry.get(best);
   if (to) return { to, why: triggers.length > 0 ? `${triggers.join(', ')}: ${why}` : why };
@@ -68,7 +73,7 @@ export async function handOver(attempt: Attempt, needs: Needs): Promise<NextAtte
   const lacks = `${agent.id} needs ${describeNeeds(needs)}.`;
   const classes = (needs.tools ?? []).flatMap((name) => toolClassOf(name) ?? []);
   if (classes.includes('write') && !grant.tools.includes('write')) {
-    return `${lacks} This task is read-only. Delegate it again with an edit scope.`;
+    return `${lacks} This task is read-only. Follow up with an edit scope.`;
   }
   const widens = classes.includes('web') && !grant.tools.includes('web');
   if (widens && task.permissions.mode(rights.approvals) === 'decline') {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../../contract/errors';
 import type { Peer, PeerHandle, PeerMessage, PeerWork, Receipt } from '../../contract/peer';
 import { promptSchema } from '../../contract/task';
-import type { TranscriptEntry } from '../../contract/transcript';
 import { chooseModel } from '../../models/choose-model';
 import type { Uses } from '../parts/parts';
 import { requireAgent } from '../start/assign';
@@ -31,7 +31,7 @@ export type Letter = z.infer<typeof letterSchema>;
 
 const handleSchema = z.object({ peer: z.string(), work: z.string() });
 
-function historyBefore(messages: PeerMessage[], due: PeerMessage): TranscriptEntry[] {
+function historyBefore(messages: PeerMessage[], due: PeerMessage): StoredEntry[] {
   return messages
     .filter((each) => each.kind !== 'message' || (each.task !== undefined && each !== due))
     .map(({ kind, text }) => ({ kind: kind === 'message' ? 'prompt' : 'text', text }));

@@ -1,5 +1,6 @@
 import type { TaskRequest } from '../../contract/task';
 import type { Activity, Usage } from '../../contract/transcript';
+import { withRequest, type TokenUsage } from '../../contract/usage';
 import { treeOf } from '../../git/snapshots/fold';
 import type { Snapshot } from '../../git/snapshots/snapshot';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
@@ -23,6 +24,8 @@ export class RunningTask {
   readonly clock = new WorkClock();
   readonly waits: Waits;
   readonly permissions: Permissions;
+  /** From the user, and not yet given to the child. */
+  readonly messages: string[] = [];
   usage: Usage = noUsage();
   activity: Activity = noActivity();
 
@@ -45,6 +48,14 @@ export class RunningTask {
     parts.appendIfPossible({ type: 'task-noticed', id, text });
     parts.conversations.add(id, { kind: 'notice', text });
     if (level) parts.notices.fire({ level, text: `${this.record.name}: ${text}`, task: id });
+  }
+
+  /** Journalled at once, so that what a task has cost survives a crash. */
+  countRequest(request: TokenUsage): void {
+    const { parts, id } = this;
+    const usage = (this.usage = withRequest(this.usage, request));
+    parts.conversations.update(id, { usage });
+    parts.appendIfPossible({ type: 'usage-counted', id, usage });
   }
 
   addActivity({ read, searched, ran, fetched }: Activity): void {

@@ -1,9 +1,11 @@
-import type { TaskRequest } from '../../contract/task';
+import { parseRequest } from '../../contract/errors';
+import { promptSchema, type TaskRequest } from '../../contract/task';
 import { chooseModel } from '../../models/choose-model';
+import { keyOf } from '../../models/model';
 import type { Uses } from '../parts/parts';
 import type { DelegateOptions } from '../start/admission';
 import { continuationOf } from '../start/follow-up';
-import type { Continuation } from '../start/follow-up';
+import type { Continuation, MoreScope } from '../start/follow-up';
 import type { TaskRecord } from '../state/record';
 import type { Scheduler } from './scheduler';
 
@@ -11,7 +13,7 @@ import type { Scheduler } from './scheduler';
 export class Runs {
   constructor(
     private readonly parts: Uses<
-      'chores' | 'conversations' | 'ledger' | 'models' | 'repository' | 'traffic' | 'worktrees'
+      'catalog' | 'chores' | 'conversations' | 'ledger' | 'models' | 'repository' | 'traffic' | 'worktrees'
     >,
     private readonly scheduler: Scheduler,
     private readonly stopChecks: (ids?: string[]) => Promise<void>,
@@ -22,8 +24,14 @@ export class Runs {
     return this.scheduler.start(request, options);
   }
 
-  followUp(id: string, prompt: string): Promise<TaskRecord> {
-    return this.continue(id, { kind: 'follow-up', prompt });
+  /** With `scope` or `proposeScope`, it may edit more than the task that it continues. */
+  followUp(id: string, prompt: string, more: MoreScope = {}): Promise<TaskRecord> {
+    return this.continue(id, { kind: 'follow-up', prompt, more });
+  }
+
+  /** A running child gets the message before its next round. */
+  async send(id: string, text: string): Promise<void> {
+    await this.scheduler.send(id, parseRequest(promptSchema, text, 'The message'));
   }
 
   resume(id: string): Promise<TaskRecord> {
@@ -46,9 +54,12 @@ export class Runs {
   /** Takes effect at the task's next round, or in its follow-up. */
   async changeModel(idOrName: string, requested: string): Promise<void> {
     const { ledger, models } = this.parts;
-    const { id } = await ledger.resolve(idOrName);
+    const task = await ledger.resolve(idOrName);
     const { model } = await chooseModel(models, { requested });
-    await ledger.appendDurably([{ type: 'model-changed', id, model: model.id }]);
+    await ledger.appendDurably([
+      { type: 'task-recalled', task },
+      { type: 'model-changed', id: task.id, model: keyOf(model), chosen: true },
+    ]);
   }
 
   private async continue(id: string, how: Continuation): Promise<TaskRecord> {

@@ -59,6 +59,16 @@ export class Scheduler {
     return ledger.get(id);
   }
 
+  async send(idOrName: string, text: string): Promise<void> {
+    const task = await this.parts.ledger.resolve(idOrName);
+    if (this.runs.get(task.id)?.send(text)) return;
+    const why =
+      hasEnded(task) || this.runs.has(task.id)
+        ? 'has done its last round. Send this as a follow-up'
+        : 'runs in another window. Send this from there';
+    throw new DeputyError('invalid-request', `${task.name} ${why}.`);
+  }
+
   async stopAll(): Promise<void> {
     const { ledger, place } = this.parts;
     await Promise.allSettled(this.admissions);

@@ -20,6 +20,7 @@ export class TaskRun {
   readonly done: Promise<void>;
   private readonly stopping = new AbortController();
   private readonly task: RunningTask;
+  private listening = true;
   private workspace: TaskWorkspace | undefined;
 
   constructor(
@@ -31,14 +32,27 @@ export class TaskRun {
   ) {
     const signal = AbortSignal.any([this.stopping.signal, closing]);
     this.task = new RunningTask(parts, admitted.task.id, signal, runToEnd);
-    this.done = this.live();
+    this.done = this.runToEnding();
   }
 
   stop(): void {
     this.stopping.abort();
   }
 
-  private async live(): Promise<void> {
+  /** Queues a message for the child's next round. False once it has no more rounds. */
+  send(text: string): boolean {
+    if (this.listening) this.task.messages.push(text);
+    return this.listening;
+  }
+
+  private stopListening(): void {
+    this.listening = false;
+    for (const text of this.task.messages.splice(0)) {
+      this.task.tell(`It ended before it got your message. Send this as a follow-up: ${text}`, 'warning');
+    }
+  }
+
+  private async runToEnding(): Promise<void> {
     const { parts, task, closing } = this;
     const { conversations } = parts;
     conversations.begin(task.id, this.provenance.history ?? []);
@@ -47,6 +61,7 @@ export class TaskRun {
       cause: 'workspace',
       error: messageOf(error),
     }));
+    this.stopListening();
     const stopped: Ending = this.stopping.signal.aborted ? { status: 'cancelled' } : INTERRUPTED;
     const ending = task.signal.aborted ? { ...stopped, report: reached.report } : reached;
 
@@ -110,9 +125,10 @@ export class TaskRun {
     );
     if (task.record.scope.length > 0) workspace.prepare();
 
-    const { briefing = [], history = [], follows } = this.provenance;
+    const { briefing = [], follows } = this.provenance;
     const reports = follows?.task.startedAt ? [] : predecessorReports(parts, task.record);
-    const ending = await attemptUntilDone(task, workspace, { briefing: [...reports, ...briefing], history });
+    const ending = await attemptUntilDone(task, workspace, [...reports, ...briefing]);
+    this.stopListening();
     return task.signal.aborted ? ending : validate(task, workspace, ending);
   }
 }

@@ -1,11 +1,14 @@
+import { toComplexity } from '../../agents/definition/definition';
 import { timeoutFor } from '../../agents/rights/timeouts';
-import type { TranscriptEntry } from '../../contract/transcript';
 import type { Assignment, ChildEnding } from '../../workers/worker';
-import type { Briefing } from '../start/briefing';
 import { hostFor } from './worker-host';
 import type { Attempt } from './worker-host';
 
 const DELEGATES_LISTED = 50;
+const SUBJECTS_SHOWN = 8;
+const SUBJECT_CHARACTERS = 120;
+
+type Background = Pick<Assignment, 'context' | 'earlierAttempt'>;
 
 export type AttemptEnding = ChildEnding | { kind: 'timed-out'; seconds: number };
 
@@ -19,10 +22,31 @@ function delegatesOf({ task, registry, agent, rights }: Attempt): Assignment['de
     .map(({ id, description }) => ({ id, description }));
 }
 
+async function commitSubjects({ task, rights }: Attempt): Promise<string[]> {
+  const { head } = task.record.snapshot;
+  if (!head || !rights.tools.includes('write')) return [];
+  const args = ['log', '--no-show-signature', '--no-merges', `-${SUBJECTS_SHOWN}`, '--format=%s', head, '--'];
+  const { stdout } = await task.parts.repository.git(args);
+  return stdout.split('\n').flatMap((line) => [...line].slice(0, SUBJECT_CHARACTERS).join('') || []);
+}
+
+/** A complexity that Deputy only inferred from the prompt sets a default, which nobody has stated. */
+function timeLimitOf({ task, agent, registry }: Attempt): { seconds: number; stated: boolean } {
+  const { request, delegations } = task.record;
+  const complexity = delegations[0]?.requirements.complexity;
+  const statement =
+    request.timeoutSeconds ??
+    agent.delegation.timeoutSeconds ??
+    toComplexity(request.requirements?.complexity) ??
+    registry.policy.defaultTimeout;
+  const seconds = request.timeoutSeconds ?? timeoutFor(complexity, agent, registry.policy);
+  return { seconds, stated: statement !== undefined };
+}
+
 async function assignmentFor(
   attempt: Attempt,
-  briefing: Briefing,
-  history: TranscriptEntry[],
+  background: Background,
+  seconds?: number,
 ): Promise<Assignment> {
   const { task, agent, rights } = attempt;
   const { request, maxRounds, peer } = task.record;
@@ -35,11 +59,16 @@ async function assignmentFor(
     acceptance,
     inputs,
     agent: { id: agent.id, instructions: agent.instructions, limitations: agent.limitations },
-    context: briefing,
-    history,
+    ...background,
+    history: task.parts.conversations.soFar(task.id),
     tools: rights.tools.filter((tool) => tool !== 'delegate' || delegates.length > 0),
     removedTools: rights.removedTools,
     maxRounds,
+    seconds,
+    checks: task.parts
+      .settings()
+      .verify.commands.map(({ command, cwd }) => (cwd ? `${command} (in ${cwd})` : command)),
+    commitSubjects: await commitSubjects(attempt),
     delegates,
     peer: peer !== undefined,
     reasoningEffort,
@@ -50,22 +79,16 @@ async function assignmentFor(
 }
 
 /** Lets one agent work on a task until it reports, fails or runs out of time. */
-export async function work(
-  attempt: Attempt,
-  briefing: Briefing,
-  history: TranscriptEntry[],
-): Promise<AttemptEnding> {
-  const { task, agent, registry, commands } = attempt;
-  const { request, delegations } = task.record;
-  const complexity = delegations[0]?.requirements.complexity;
-  const seconds = request.timeoutSeconds ?? timeoutFor(complexity, agent, registry.policy);
-  const assignment = await assignmentFor(attempt, briefing, history);
+export async function work(attempt: Attempt, background: Background): Promise<AttemptEnding> {
+  const { task, commands } = attempt;
+  const { seconds, stated } = timeLimitOf(attempt);
+  const assignment = await assignmentFor(attempt, background, stated ? seconds : undefined);
 
   const over = new AbortController();
   task.clock.start(seconds, () => over.abort());
   const outcome = await task.parts.worker.work(
     assignment,
-    hostFor(attempt, AbortSignal.any([task.signal, over.signal])),
+    hostFor(attempt, AbortSignal.any([task.signal, over.signal]), stated),
   );
   task.clock.stop();
   const timedOut = over.signal.aborted && outcome.kind === 'aborted' && !task.signal.aborted;

@@ -1,10 +1,9 @@
 import type { AgentDefinition } from '../../agents/definition/definition';
 import { ProjectInstructions } from '../../agents/reading/instructions';
 import type { Registry } from '../../agents/registry';
-import type { Usage } from '../../contract/transcript';
 import { toRepoPath } from '../../git/core/paths';
 import { chooseModel } from '../../models/choose-model';
-import type { Model } from '../../models/model';
+import { keyOf, type Model } from '../../models/model';
 import { frameUntrusted } from '../../workers/framing';
 import type { ChildEvent, ChildHost } from '../../workers/worker';
 import { CommitFiles } from '../../workspace/commit-files';
@@ -15,6 +14,8 @@ import { scopeOf } from '../state/claims';
 import type { Grant } from '../state/record';
 import type { ChildCommands } from './child-commands';
 import type { RunningTask } from './running-task';
+
+const ASKED_ONCE = 'The user has declined, and is not asked again. Report what you would change.';
 
 /** One agent's turn at a task. */
 export interface Attempt {
@@ -28,39 +29,36 @@ export interface Attempt {
 
 function modelAccess(task: RunningTask): Pick<ChildHost, 'model' | 'reselectModel'> {
   const { parts, id } = task;
-  const { models } = parts;
   let current: Model | undefined;
   const reselectModel = async (): Promise<Model> => {
-    const wanted = task.record.model;
-    current =
-      (await models.list()).find((model) => model.id === wanted) ??
-      (await chooseModel(models, { configured: parts.settings().model })).model;
-    if (current.id !== wanted) {
-      parts.appendIfPossible({ type: 'model-changed', id, model: current.id });
-      task.tell(`The model ${wanted} is gone, so it goes on with ${current.name}.`);
-    }
-    return current;
+    const earlier = task.record.model;
+    const { model, notice } = await chooseModel(parts.models, {
+      earlier,
+      configured: parts.settings().model,
+    });
+    if (keyOf(model) !== earlier) parts.appendIfPossible({ type: 'model-changed', id, model: keyOf(model) });
+    if (notice) task.tell(`The model ${earlier} is gone, so it goes on with ${model.name}.`);
+    return (current = model);
   };
   return {
     reselectModel,
-    model: async () => (current?.id === task.record.model ? current : reselectModel()),
+    model: async () => (current && keyOf(current) === task.record.model ? current : reselectModel()),
   };
 }
 
-function relay(task: RunningTask, before: Usage, event: ChildEvent): void {
+function relay(task: RunningTask, event: ChildEvent): void {
   const { conversations } = task.parts;
   switch (event.kind) {
-    case 'entry':
-      return conversations.add(task.id, event.entry);
+    case 'entries':
+      return conversations.add(task.id, ...event.entries);
     case 'delta':
-      return conversations.stream(task.id, 'delta', event.text);
+      return conversations.stream(task.id, event.of === 'text' ? 'delta' : 'thinking', event.text);
     case 'action':
       return conversations.update(task.id, { action: event.text });
-    case 'usage': {
-      const { rounds, requests, tokens } = event.usage;
-      task.usage = { rounds, requests: before.requests + requests, tokens: before.tokens + tokens };
-      return conversations.update(task.id, { usage: task.usage });
-    }
+    case 'round':
+      return void (task.usage = { ...task.usage, rounds: event.number });
+    case 'request':
+      return task.countRequest(event.usage);
     case 'waiting':
       return task.waits.onTraffic(event.on);
     case 'wrote': {
@@ -70,11 +68,11 @@ function relay(task: RunningTask, before: Usage, event: ChildEvent): void {
   }
 }
 
-export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
+/** Unless someone has stated the time limit, it ends only a child that has stalled. */
+export function hostFor(attempt: Attempt, signal: AbortSignal, limitIsStated: boolean): ChildHost {
   const { task, workspace, commands, registry, agent, rights } = attempt;
   const { parts, permissions } = task;
   const { approvals } = rights;
-  const before = task.usage;
   const { foreign } = task.record.snapshot;
   const ownFiles = foreign && new CommitFiles(parts.repository, foreign.own);
   const instructions = new ProjectInstructions(async (path) =>
@@ -88,6 +86,9 @@ export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
     traffic: parts.traffic,
     workspace,
     signal,
+    waitForModel: (answer) => (limitIsStated ? answer() : task.clock.excluding(answer)),
+    secondsWorked: () => task.clock.seconds,
+    takeMessages: () => task.messages.splice(0),
     externalTools: editorTools.filter((tool) => mayUseEditorTool(rights, registry, tool.name)),
     searchTool: editorTools.find((tool) => tool.name === parts.settings().web.searchTool),
     instructionsFor: (paths) => instructions.forPaths(paths),
@@ -98,8 +99,11 @@ export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
       return task.clock.excluding(() => commands.run(command, { timeoutSeconds, approvals, signal }));
     },
     async requestScope(patterns, reason) {
+      if (task.record.scope.length === 0 && permissions.refused)
+        return { granted: false, message: ASKED_ONCE };
       const answer = await permissions.widenScope(patterns, reason, approvals, signal);
       workspace.scope = scopeOf(task.record);
+      if (answer.granted) workspace.prepare();
       return answer;
     },
     async delegate(request) {
@@ -111,6 +115,9 @@ export function hostFor(attempt: Attempt, signal: AbortSignal): ChildHost {
       );
       return frameUntrusted(`Report of ${child.agent}`, reportOf(child));
     },
-    onEvent: (event) => relay(task, before, event),
+    onEvent(event) {
+      if (!limitIsStated) task.clock.renew();
+      relay(task, event);
+    },
   };
 }

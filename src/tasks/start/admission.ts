@@ -1,10 +1,12 @@
+import type { AgentDefinition } from '../../agents/definition/definition';
+import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import { taskRequestSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
-import type { TranscriptEntry } from '../../contract/transcript';
 import { pin, unpin } from '../../git/core/refs';
 import type { Snapshot } from '../../git/snapshots/snapshot';
-import { chooseModel } from '../../models/choose-model';
+import { chooseModel, type ModelWishes } from '../../models/choose-model';
+import { keyOf } from '../../models/model';
 import { Scope } from '../../scope/scope';
 import type { Uses } from '../parts/parts';
 import { requireFree, requireNotLanding } from '../state/claims';
@@ -35,7 +37,7 @@ export interface Provenance extends DelegateOptions {
   ceiling?: Grant;
   peer?: TaskRecord['peer'];
   follows?: { task: TaskRecord; keepsChanges: boolean };
-  history?: TranscriptEntry[];
+  history?: StoredEntry[];
   briefing?: Briefing;
 }
 
@@ -77,7 +79,12 @@ function requireAcceptable(
   if (peer && dueDelivery(ledger, peer.id)?.id !== peer.message) {
     throw new DeputyError('in-use', 'The peer is answering another message.');
   }
-  if (!previous || !holdsScope(previous)) requireFree(ledger, scope, { id: previous?.id, after });
+  const held = previous && holdsScope(previous) ? previous.scope : [];
+  const claimed = scope.patterns.filter((pattern) => !held.includes(pattern));
+  requireFree(ledger, held.length > 0 ? Scope.parse(claimed, scope.prefix) : scope, {
+    id: previous?.id,
+    after,
+  });
   if (parent && ORIGINS[origin].limitedInDepth) requireDepth(parent.depth + 1, limits.depth);
   if (budget && !peer) requireStart(ledger, budget, limits.startsPerTurn);
   requireRoom(ledger);
@@ -105,11 +112,24 @@ function acceptance(task: TaskRecord, { follows }: Provenance): JournalEvent[] {
 
 function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Scope {
   const scope = Scope.parse(request.scope ?? [], parts.place.prefix);
-  if (scope.patterns.length === 0 || parts.settings().codingPolicy === 'isolated') return scope;
+  const readOnly = scope.patterns.length === 0 && !request.proposeScope;
+  if (readOnly || parts.settings().codingPolicy === 'isolated') return scope;
   throw new DeputyError(
     'invalid-request',
     'deputy.codingPolicy is "direct", so edits are never delegated. Make the change yourself, or leave the scope out to ask for advice.',
   );
+}
+
+/** A model that was chosen for a task stays with its follow-ups. Any other gives way to the present default. */
+function modelWishes(
+  request: TaskRequest,
+  agent: AgentDefinition,
+  previous: TaskRecord | undefined,
+  configured: string,
+): ModelWishes {
+  const defaults = { preferred: agent.models, configured };
+  if (!previous) return { ...defaults, requested: request.model };
+  return request.model || !configured ? { ...defaults, earlier: previous.model } : defaults;
 }
 
 /** Checks a request, claims its scope and records it. A refusal leaves nothing behind. */
@@ -132,7 +152,7 @@ export async function admit(
   const { follows, parent, ceiling, origin = 'api' } = provenance;
   const request = parseRequest(taskRequestSchema, input, 'The request');
   const scope = parseScope(parts, request);
-  const editing = scope.patterns.length > 0;
+  const editing = scope.patterns.length > 0 || request.proposeScope === true;
   const after = await resolvePredecessors(parts, request.after ?? []);
   ledger.refresh();
   requireAcceptable(parts, scope, after, provenance);
@@ -144,11 +164,10 @@ export async function admit(
   ]);
   const first = assign(registry, request, editing);
   const { agent } = first;
-  const { model, notice } = await chooseModel(parts.models, {
-    requested: request.model,
-    preferred: follows ? [follows.task.model] : agent.models,
-    configured: parts.settings().model,
-  });
+  const { model, notice } = await chooseModel(
+    parts.models,
+    modelWishes(request, agent, follows?.task, parts.settings().model),
+  );
   // A predecessor may yet create an attachment, and an earlier handle may have removed one.
   const readable = after.length > 0 || follows ? undefined : snapshot;
   const inputs = await resolveAttachments(repository, request.inputs ?? [], readable);
@@ -166,7 +185,7 @@ export async function admit(
     origin,
     request: { ...request, inputs },
     agent: agent.id,
-    model: model.id,
+    model: keyOf(model),
     scope: scope.patterns,
     after,
     grant: ceiling ? intersect(asked, ceiling) : asked,

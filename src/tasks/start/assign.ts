@@ -22,6 +22,12 @@ export interface FirstAgent {
 
 export function requireAgent(registry: Registry, id: string): AgentDefinition {
   const agent = registry.get(id);
+  if (agent?.broken) {
+    throw new DeputyError(
+      'unknown-agent',
+      `The definition of ${agent.id} (${agent.source}) cannot be read, so it cannot take a task. Mend it, or choose another agent.`,
+    );
+  }
   if (agent) return agent;
   const known = registry.agents.slice(0, AGENTS_NAMED).map((each) => each.id);
   const more = registry.agents.length > known.length ? ' and more in the Agents view' : '';
@@ -101,6 +107,7 @@ export function assign(registry: Registry, request: TaskRequest, editing: boolea
     );
   }
   const agent = registry.fallback(editing);
+  if (editing) requireWriter(agent);
   const reason = `No agent suits this request, so the built-in ${agent.id} takes it.`;
   const ask = fallbackStrategy === 'ask';
   const notices = [reason, ...routing.warnings];

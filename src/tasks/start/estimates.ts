@@ -8,7 +8,7 @@ import type { Uses } from '../parts/parts';
 import { collisions, scopeOf } from '../state/claims';
 import type { Collision } from '../state/claims';
 import { assign } from './assign';
-import { roundsFor } from './rights';
+import { asksToEdit, roundsFor } from './rights';
 
 /** A scope is previewed at each keystroke, and listing a large repository is slow. */
 const LISTING_MS = 5_000;
@@ -57,11 +57,11 @@ async function previewScope(
   }
 }
 
-/** Every round of every retry, fallback and validation. Hand-overs and repeats after a provider's error come on top. */
+/** Every round of every retry, fallback and validation. Hand-overs, summaries and repeated requests come on top. */
 async function mostRequests(parts: Uses<'catalog'>, requests: TaskRequest[]): Promise<number> {
   const registry = await parts.catalog.current();
   const counts = requests.map((request) => {
-    const editing = Boolean(request.scope?.length);
+    const editing = asksToEdit(request);
     const { agent, needsValidation } = assign(registry, request, editing);
     const takers = agent.source === 'built-in' ? [agent] : [agent, registry.fallback(editing)];
     const own = takers.map((each) => roundsFor(request, each, editing) * (each.delegation.maxRetries + 1));

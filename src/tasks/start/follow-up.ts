@@ -1,16 +1,26 @@
+import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
-import { promptSchema } from '../../contract/task';
+import { promptSchema, taskRequestSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
-import type { TranscriptEntry } from '../../contract/transcript';
 import { patchBetween } from '../../git/core/changes';
 import type { Uses } from '../parts/parts';
 import { latest, waitingBehind } from '../state/lineage';
 import { hasEnded, holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
 import type { Provenance } from './admission';
+import { asksToEdit, isEditing } from './rights';
+import { obstacle } from './starting-point';
 
-export type Continuation = { kind: 'follow-up'; prompt: unknown } | { kind: 'resume' | 'redo' };
+export type MoreScope = Pick<TaskRequest, 'scope' | 'proposeScope'>;
+
+export type Continuation =
+  { kind: 'follow-up'; prompt: unknown; more: MoreScope } | { kind: 'resume' | 'redo' };
+
+interface Continued {
+  request: TaskRequest;
+  provenance: Provenance;
+}
 
 const RESUME =
   'You were stopped before you finished. Look at where things stand, then carry on with the assignment.';
@@ -31,6 +41,11 @@ function requireContinuable(parts: Uses<'ledger'>, task: TaskRecord): void {
       },
     );
   }
+  const blocked = task.base ? undefined : obstacle(parts, task);
+  if (blocked) {
+    const message = `${task.name} still cannot run. ${blocked.error} Resume or restore that task first.`;
+    throw new DeputyError('invalid-request', message, { tasks: task.after });
+  }
   requireNotBehind(parts, task);
 }
 
@@ -47,8 +62,8 @@ export function requireNotBehind(parts: Uses<'ledger'>, task: TaskRecord): void 
   );
 }
 
-async function historyOf(parts: Uses<'conversations'>, task: TaskRecord): Promise<TranscriptEntry[]> {
-  const entries = await parts.conversations.read(task.id);
+async function historyOf(parts: Uses<'conversations'>, task: TaskRecord): Promise<StoredEntry[]> {
+  const entries = await parts.conversations.stored(task.id);
   const { prompt } = task.request;
   const began = entries.some((entry) => entry.kind === 'prompt' && entry.text.includes(prompt));
   return began ? entries : [...entries, { kind: 'prompt', text: prompt }];
@@ -65,10 +80,10 @@ async function earlierChange(
 
 /** The request for a new handle that inherits a finished one's conversation, scope and changes. */
 export async function continuationOf(
-  parts: Uses<'conversations' | 'ledger' | 'repository' | 'worktrees'>,
+  parts: Uses<'catalog' | 'conversations' | 'ledger' | 'repository' | 'worktrees'>,
   id: string,
   how: Continuation,
-): Promise<{ request: TaskRequest; provenance: Provenance }> {
+): Promise<Continued> {
   const stated = how.kind === 'follow-up' ? parseRequest(promptSchema, how.prompt, 'The prompt') : undefined;
   let task = await parts.ledger.resolve(id);
   requireContinuable(parts, task);
@@ -83,7 +98,6 @@ export async function continuationOf(
     prompt: stated ?? (how.kind === 'redo' ? REDO : RESUME),
     agent: task.agent,
     from: undefined,
-    model: undefined,
     scope: task.scope,
     after: task.after,
   };
@@ -98,5 +112,40 @@ export async function continuationOf(
     history: await historyOf(parts, task),
     briefing: how.kind === 'redo' ? await earlierChange(parts, task) : [],
   };
-  return { request, provenance };
+  return how.kind === 'follow-up'
+    ? widened(parts, { request, provenance }, task, how.more)
+    : { request, provenance };
+}
+
+/** Adds to a follow-up's scope. If the task was read-only, an agent that can edit takes the conversation over. */
+async function widened(
+  parts: Uses<'catalog'>,
+  continued: Continued,
+  task: TaskRecord,
+  asked: MoreScope,
+): Promise<Continued> {
+  const more = parseRequest(taskRequestSchema.pick({ scope: true, proposeScope: true }), asked, 'The scope');
+  const request = {
+    ...continued.request,
+    ...more,
+    scope: [...new Set([...task.scope, ...(more.scope ?? [])])],
+  };
+  if (isEditing(task))
+    return { ...continued, request: { ...request, proposeScope: task.request.proposeScope } };
+  if (!asksToEdit(request)) return continued;
+  if (task.parent) {
+    throw new DeputyError(
+      'invalid-request',
+      `${task.name} works for another task, and stays read-only. Delegate the change as a new task.`,
+    );
+  }
+  const registry = await parts.catalog.current();
+  const agent = registry.get(task.agent)?.tools.includes('write') ? task.agent : registry.fallback(true).id;
+  // A fix is no part of the review that led to it.
+  const apart = task.origin === 'review' && { origin: 'user' as const, group: undefined };
+  const ceiling = {
+    ...task.grant,
+    tools: [...new Set([...task.grant.tools, 'write' as const, 'exec' as const])],
+  };
+  return { request: { ...request, agent }, provenance: { ...continued.provenance, ...apart, ceiling } };
 }

@@ -3,13 +3,17 @@ import type { Registry } from '../../agents/registry';
 import { commandAllowed } from '../../agents/rights/command-patterns';
 import { TOOL_CLASSES, strictest } from '../../contract/agent';
 import type { ToolClass } from '../../contract/agent';
+import { LIMITS } from '../../contract/limits';
 import type { TaskRequest } from '../../contract/task';
 import type { Grant } from '../state/record';
 
-const READING_ROUNDS = 15;
-const EDITING_ROUNDS = 40;
-
 export const READ_ONLY: Grant = { tools: ['read'], removedTools: [], approvals: 'decline', boundBy: [] };
+
+export const asksToEdit = ({ scope, proposeScope }: TaskRequest): boolean =>
+  Boolean(scope?.length || proposeScope);
+
+/** Also true of a task that has yet to propose its scope. */
+export const isEditing = ({ grant }: { grant: Grant }): boolean => grant.tools.includes('write');
 
 export function grantFor(request: TaskRequest, editing: boolean): Grant {
   const granted: Record<ToolClass, boolean> = {
@@ -48,7 +52,7 @@ export function roundsFor(
   agent: AgentDefinition,
   editing: boolean,
 ): number {
-  return request.maxIterations ?? agent.maxRounds ?? (editing ? EDITING_ROUNDS : READING_ROUNDS);
+  return request.maxIterations ?? agent.maxRounds ?? (editing ? LIMITS.editingRounds : LIMITS.readingRounds);
 }
 
 /** Why a command may not run. An agent that has since been removed allows nothing. */

@@ -21,7 +21,7 @@ function direct(parts: Uses<'ledger'>, task: TaskRecord): TaskRecord[] {
   return task.after.flatMap((id) => latest(parts.ledger, id) ?? []);
 }
 
-function obstacle(parts: Uses<'ledger'>, task: TaskRecord): Ending | undefined {
+export function obstacle(parts: Uses<'ledger'>, task: TaskRecord): Ending | undefined {
   for (const predecessor of withPredecessors(parts.ledger, task.after)) {
     if (predecessor.disposition === 'discarded' && hasChanges(predecessor)) {
       return blocked(`It did not run, because ${predecessor.name}, which it comes after, was discarded.`);

@@ -66,8 +66,12 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       return { ...task, expired: true };
     case 'scope-granted':
       return { ...task, scope: event.scope };
-    case 'model-changed':
-      return { ...task, model: event.model };
+    case 'model-changed': {
+      const { model, chosen } = event;
+      return { ...task, model, request: chosen ? { ...task.request, model } : task.request };
+    }
+    case 'usage-counted':
+      return { ...task, usage: event.usage };
     case 'result-captured':
       return { ...task, result: event.result, base: event.result.base ?? task.base, uncaptured: undefined };
     case 'capture-failed':

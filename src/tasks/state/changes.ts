@@ -13,6 +13,8 @@ export function changesOf(ledger: Ledger, event: JournalEvent): Change[] {
     case 'journal-mended':
     case 'history-expired':
       return [{ kind: 'gate' }];
+    case 'usage-counted':
+      return [{ kind: 'live', id: event.id }];
     case 'group-saved':
       return [{ kind: 'group', id: event.group.id }];
     case 'peer-messaged':

@@ -71,7 +71,9 @@ const TASK_EVENTS = [
   event('task-reopened', { id, behind: z.array(id) }),
   event('task-expired', { id }),
   event('scope-granted', { id, scope: stored.strings }),
-  event('model-changed', { id, model: z.string() }),
+  // `chosen` when the user picked it for this task.
+  event('model-changed', { id, model: z.string(), chosen: z.boolean().optional() }),
+  event('usage-counted', { id, usage: stored.usage }),
   event('result-captured', { id, result: stored.capture }),
   event('capture-failed', { id, reason: z.string() }),
   event('worktree-opened', { id, path: z.string(), visited: z.boolean().optional() }),

@@ -4,7 +4,9 @@ import type { ToolClass } from '../../contract/agent';
 import { isFinished } from '../../contract/task';
 import type { Task, TaskStatus } from '../../contract/task';
 import type { Activity, Usage } from '../../contract/transcript';
+import { spendingOf } from '../../contract/usage';
 import { toFolderPath } from '../../git/core/paths';
+import type { Trouble } from '../../models/failures';
 import * as stored from './stored';
 
 /** A workspace folder, named so that the repository can move on disk. */
@@ -69,6 +71,8 @@ export const endingSchema = z.object({
   report: stored.report.optional(),
   error: z.string().optional(),
   cause: stored.word<Cause>().optional(),
+  /** What exactly went wrong, when it was the model. */
+  trouble: stored.word<Trouble>().optional(),
 });
 export type Ending = z.infer<typeof endingSchema>;
 
@@ -113,6 +117,8 @@ export const taskRecordSchema = z.object({
   /** A person has had the worktree open, so only Clean Up takes it back. */
   visited: z.boolean().optional(),
   progress: progressSchema,
+  /** As of its latest request. */
+  usage: stored.usage.optional(),
   delegations: z.array(delegationSchema),
   notices: stored.strings,
   validation: z
@@ -186,7 +192,12 @@ export function toTask(task: TaskRecord): Task {
     changedFiles: changedFiles(task),
     findings: structuredClone(ending?.report?.findings ?? []),
     worktree: task.worktree,
+    usage: spendingOf(usageOf(task)),
   };
+}
+
+export function usageOf(task: TaskRecord): Usage {
+  return endingOf(task)?.usage ?? task.usage ?? noUsage();
 }
 
 export function noUsage(): Usage {

@@ -2,7 +2,7 @@ import type { Uses } from '../parts/parts';
 import { finish } from '../run/finish';
 import { INTERRUPTED } from '../run/task-run';
 import type { JournalEvent } from '../state/events';
-import { hasEnded, noActivity, noUsage } from '../state/record';
+import { hasEnded, noActivity, usageOf } from '../state/record';
 import type { TaskRecord } from '../state/record';
 
 type Needs = Uses<'audit' | 'chores' | 'ledger' | 'presence' | 'warn' | 'worktrees'>;
@@ -12,7 +12,7 @@ async function windUp(parts: Needs, task: TaskRecord, closing: AbortSignal): Pro
   const capture = edited ? () => parts.worktrees.salvage(task) : undefined;
   await finish(parts, task.id, {
     ending: INTERRUPTED,
-    usage: noUsage(),
+    usage: usageOf(task),
     activity: noActivity(),
     capture,
     closing,

@@ -1,9 +1,11 @@
 import { abortable } from '../../contract/abortable';
 import { codeOf, DeputyError, messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
+import { notJson } from '../../models/input-schema';
 import type { ToolCall } from '../../models/model';
 import { cutEnd } from '../cut';
 import type { Repetition } from './repetition';
+import { requestScope } from './tools/request-scope';
 import type { Tool, ToolContext, ToolOutput } from './tools/tool';
 import { whyNotOffered } from './tools/toolset';
 
@@ -50,16 +52,28 @@ export class CallRunner {
   private async runOne(call: ToolCall, round: number): Promise<ToolOutput> {
     const tool = this.tools.get(call.name);
     const commandsBefore = this.context.did.ran.length;
-    const { ok, text } = tool
-      ? await tool.call(call.input, this.context).catch(failedOutput)
-      : { ok: false, text: whyNotOffered(call.name, this.tools) };
+    const output = await this.outputOf(call);
+    const { ok, text } = output;
 
     const mayHaveChanged =
       (ok && tool?.toolClass === 'write') || this.context.did.ran.length > commandsBefore;
     if (mayHaveChanged) this.repetition.reset();
     const warning = mayHaveChanged ? undefined : this.repetition.note(call, round);
     const shown = cutEnd(text, LIMITS.toolResultCharacters, 'Ask for less at a time.') || 'Done.';
-    return { ok, text: warning ? `${shown}\n\n${warning}` : shown };
+    return { ...output, text: warning ? `${shown}\n\n${warning}` : shown };
+  }
+
+  private async outputOf({ name, input, rawInput }: ToolCall): Promise<ToolOutput> {
+    const { assignment, host } = this.context;
+    const tool = this.tools.get(name);
+    if (!tool) return { ok: false, text: whyNotOffered(name, this.tools) };
+    if (rawInput !== undefined) return { ok: false, text: notJson(rawInput) };
+    // What a command wrote before the scope was granted would become part of the result unseen.
+    const awaitsScope = assignment.tools.includes('write') && host.workspace.scope.patterns.length === 0;
+    if (awaitsScope && tool !== requestScope && ['write', 'exec'].includes(tool.toolClass)) {
+      return { ok: false, text: 'Not run: you have no scope yet. Ask for one with request_scope.' };
+    }
+    return tool.call(input, this.context).catch(failedOutput);
   }
 }
 

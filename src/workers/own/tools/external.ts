@@ -37,5 +37,9 @@ export function foreignOutput(source: string, text: string): string {
 }
 
 export function declined(what: string): ToolOutput {
-  return { ok: false, text: `${what} was declined. Carry on without it, and say so in your report.` };
+  return {
+    ok: false,
+    declined: true,
+    text: `${what} was declined. Carry on without it, and say so in your report.`,
+  };
 }

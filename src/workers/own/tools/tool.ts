@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ToolClass } from '../../../contract/agent';
-import { parseRequest } from '../../../contract/errors';
+import { DeputyError, parseRequest } from '../../../contract/errors';
 import { jsonSchemaOf, withoutNulls } from '../../../models/input-schema';
 import type { ToolSpec } from '../../../models/model';
 import { tidyPath } from '../../../verify/evidence';
@@ -23,6 +23,8 @@ export interface ToolContext {
 export interface ToolOutput {
   text: string;
   ok: boolean;
+  /** The user or a setting said no, which is not a failure of the child's. */
+  declined?: true;
 }
 
 export interface Tool extends ToolSpec {
@@ -42,6 +44,7 @@ interface ToolDefinition<Schema extends z.ZodType> {
 }
 
 const ACTION_CHARACTERS = 200;
+const KEYS_CHARACTERS = 200;
 
 export const pathSchema = z.string().min(1).max(4096);
 export const globSchema = z.string().max(500).optional().describe('Such as src/**/*.ts');
@@ -57,12 +60,27 @@ export function defineTool<Schema extends z.ZodType>(definition: ToolDefinition<
       return (inputSchema ??= jsonSchemaOf(definition.input));
     },
     async call(raw, context) {
-      const input = parseRequest(definition.input, withoutNulls(raw), `The input of ${name}`);
+      const given = withoutNulls(raw);
+      const unknown = unknownKeys(name, definition.input, given);
+      // A read that overlooks a key is harmless and saves a round. Anything else might do what was not meant.
+      if (unknown && (toolClass !== 'read' || !definition.input.safeParse(given).success)) {
+        throw new DeputyError('invalid-request', `Not run: ${unknown}`);
+      }
+      const input = parseRequest(definition.input, given, `The input of ${name}`);
       context.host.onEvent({ kind: 'action', text: definition.action(input).slice(0, ACTION_CHARACTERS) });
-      const output = await definition.run(input, context);
-      return typeof output === 'string' ? { text: output, ok: true } : output;
+      const result = await definition.run(input, context);
+      const output = typeof result === 'string' ? { text: result, ok: true } : result;
+      return unknown ? { ...output, text: `[Ignored: ${unknown}]\n${output.text}` } : output;
     },
   };
+}
+
+function unknownKeys(tool: string, schema: z.ZodType, input: unknown): string | undefined {
+  if (!(schema instanceof z.ZodObject) || typeof input !== 'object') return undefined;
+  const known = Object.keys(schema.shape);
+  const unknown = Object.keys(input ?? {}).filter((key) => !known.includes(key));
+  if (unknown.length === 0) return undefined;
+  return `${tool} has no input ${unknown.join(', ').slice(0, KEYS_CHARACTERS)}. It takes ${known.join(', ') || 'none'}.`;
 }
 
 export function noteWrite({ host, touched }: ToolContext, path: string): void {

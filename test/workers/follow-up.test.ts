@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { gate, openWindow, read, run, write } from '../support/engine';
+import { call, report, ScriptedModel } from '../support/scripted-model';
+
+describe('a follow-up', () => {
+  test('takes the present default model, unless one was chosen for its task', async () => {
+    const models = ['old', 'new', 'own'].map((id) => new ScriptedModel(() => report('Done.'), { id }));
+    let w = await openWindow({ models, settings: { model: 'old' } });
+    const [plain, named, changed] = [
+      await w.finish({}),
+      await w.finish({ model: 'own' }),
+      await w.finish({}),
+    ];
+    await w.engine.runs.changeModel(changed.id, 'scripted/own');
+    w.configure({ model: 'new' });
+    w = await w.reload();
+    const next = await Promise.all(
+      [plain, named, changed].map(({ id }) => w.engine.runs.followUp(id, 'More')),
+    );
+    expect(next.map(({ model }) => model)).toEqual(['scripted/new', 'scripted/own', 'scripted/own']);
+  });
+
+  test('gains a scope that is free, and keeps the conversation', async () => {
+    const w = await openWindow({ files: { a: 'Quince' } });
+    const holder = await w.edit({ taken: 'x' });
+    const found = await w.finish({ agent: 'investigator' }, read('a'));
+    const { runs } = w.engine;
+    const fixed = await w.ended(await runs.followUp(found.id, w.job(write('a', 'Pear')), { scope: ['a'] }));
+    expect(fixed).toMatchObject({ status: 'completed', agent: 'implementer', changedFiles: ['a'] });
+    expect(JSON.stringify(w.model.requests.at(-1))).toContain('Quince');
+
+    await expect(runs.followUp(fixed.id, 'More', { scope: ['taken'] })).rejects.toThrow(holder.name);
+    const tested = await w.ended(await runs.followUp(fixed.id, w.job(write('b', 'x')), { scope: ['b'] }));
+    expect(tested).toMatchObject({ scope: ['a', 'b'], changedFiles: ['a', 'b'] });
+  });
+
+  test('is refused while a stopped predecessor still blocks it, and runs once that is resumed', async () => {
+    const w = await openWindow();
+    const first = await w.start({}, gate().round);
+    const second = await w.start({ after: [first.id] });
+    await w.engine.runs.cancel(first.id);
+    await w.ended(second);
+    await expect(w.engine.runs.resume(second.id)).rejects.toThrow(first.name);
+    await w.engine.runs.resume(first.id);
+    expect((await w.ended(await w.engine.runs.resume(second.id))).status).toBe('completed');
+  });
+});
+
+test('an agent that proposes its scope only reads until the user grants it, and asks once', async () => {
+  const w = await openWindow();
+  const ask = call('request_scope', { patterns: ['a'], reason: 'The fault is there.' });
+  const granted = await w.start(
+    { proposeScope: true },
+    [write('a', 'x'), run('echo x > a')],
+    ask,
+    write('a', 'y'),
+  );
+  expect((await w.answer('allow')).subject).toBe('a');
+  expect(await w.ended(granted)).toMatchObject({ status: 'completed', scope: ['a'], changedFiles: ['a'] });
+  expect(w.model.turns[1]!.lastResults).toEqual(Array(2).fill(expect.stringContaining('no scope yet')));
+  await w.engine.gate.discard(granted.id);
+
+  const declined = await w.start({ proposeScope: true }, ask, ask);
+  await w.answer('decline');
+  expect(await w.ended(declined)).toMatchObject({ status: 'partial', scope: [] });
+
+  w.configure({ codingPolicy: 'direct' });
+  await expect(w.start({ proposeScope: true })).rejects.toThrow('codingPolicy');
+});
+
+test('an agent whose definition is broken is refused', async () => {
+  const w = await openWindow({
+    files: { '.claude/agents/bent.md': '---\nname: bent\ntools: [Read\n---\nLook.' },
+  });
+  await expect(w.start({ agent: 'bent' })).rejects.toThrow(/bent.*cannot be read/);
+});
