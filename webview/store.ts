@@ -18,10 +18,15 @@ interface Store {
   left?: Page;
   /** What the last action had to say. */
   feedback?: Reply;
+  /** When a command last showed the panel. */
+  summoned: number;
 }
 
-const store: Store = { state: emptyPanel(), trail: recall<Page[]>('trail', []) };
+const store: Store = { state: emptyPanel(), trail: recall<Page[]>('trail', []), summoned: 0 };
 const changed = new Emitter<void>();
+const accepted = new Emitter<Action>();
+/** Fires for each action that was done, whichever button asked for it. */
+export const onDidAct = accepted.event;
 const awaited = new Map<string, (reply: Reply) => void>();
 
 function post(message: PanelMessage): void {
@@ -87,7 +92,8 @@ export async function act(action: Action): Promise<boolean> {
   const askedOn = currentPage();
   const reply = await ask(action);
   if (reply.page && currentPage() === askedOn) show(reply.page);
-  if (reply.note) update({ feedback: reply });
+  if (!reply.refused) accepted.fire(action);
+  update(reply.note ? { feedback: reply } : {});
   return !reply.refused;
 }
 
@@ -103,6 +109,7 @@ function receive(message: HostMessage): void {
       awaited.get(message.request)?.(message.reply);
       return void awaited.delete(message.request);
     case 'show':
+      update({ summoned: Date.now() });
       return show(message.page);
   }
 }

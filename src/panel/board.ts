@@ -7,8 +7,9 @@ import { isSettled } from '../tasks/state/record';
 import { READING } from './merge/decision';
 import { Outlooks } from './merge/outlooks';
 import type { Change } from './protocol/messages';
-import type { Section } from './protocol/overview';
-import { groupRow, peerRow, taskRow } from './rows';
+import type { Found, Section } from './protocol/overview';
+import { groupRow, peerRow, rowOf, taskRow } from './rows';
+import { matching, searchables } from './search';
 
 /** Changes that come this close together reach the panel as one message. */
 export const BATCH_MS = 16;
@@ -70,6 +71,14 @@ export class Board implements Subscription {
   async showOlder(): Promise<void> {
     await this.engine.tasks.loadHistory();
     this.showMore();
+  }
+
+  async find(query: string, limit: number): Promise<Found> {
+    const all = matching(await searchables(this.engine), query);
+    const matches = all
+      .slice(0, limit)
+      .map(({ subject, excerpt }) => ({ row: rowOf(this, subject), excerpt }));
+    return { matches, total: all.length };
   }
 
   dispose(): void {

@@ -4,6 +4,7 @@ import type { StreamEvent } from '../tasks/parts/conversations';
 import { cutMiddle } from '../workers/cut';
 import type { Change } from './protocol/messages';
 import type { Entry } from './protocol/pages';
+import { unframed } from './unframed';
 
 const DETAIL_CHARACTERS = 8_000;
 const SUBJECT_CHARACTERS = 200;
@@ -23,7 +24,9 @@ const SUBJECTS = [
 ];
 
 function toEntry(entry: TranscriptEntry): Entry {
-  if (entry.kind === 'tool-result') return { ...entry, text: cutMiddle(entry.text, DETAIL_CHARACTERS) };
+  if (entry.kind === 'tool-result')
+    return { ...entry, text: cutMiddle(unframed(entry.text), DETAIL_CHARACTERS) };
+  if (entry.kind === 'prompt') return { ...entry, text: unframed(entry.text) };
   if (entry.kind !== 'tool-call') return entry;
   const fields = Object.entries(Object(entry.input) as Record<string, unknown>);
   const spell = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -43,6 +46,8 @@ export class ConversationWatch {
   private known = 0;
   private unsent: TranscriptEntry[] = [];
   private behind = true;
+  /** How many entries it took over from the task that it follows. The page shows those as a thread. */
+  private inherited?: number;
   private progress?: object;
   private readonly sent = { text: '', output: '' };
 
@@ -57,17 +62,24 @@ export class ConversationWatch {
     else this.behind = true;
   }
 
+  /** Another process tells only how many entries there are, and they are read from its file. */
+  grewTo(entries: number): void {
+    if (entries > this.known) this.behind = true;
+  }
+
   async changes(): Promise<Change[]> {
     const { engine, task } = this;
-    const { progress } = engine.tasks.find(task) ?? {};
-    // Another window's child streams nothing here, so its file is read again whenever its state changes.
+    const { progress, follows } = engine.tasks.find(task) ?? {};
+    this.inherited ??= follows ? (await engine.tasks.transcript(follows).catch(() => [])).length : 0;
+    // Another process says nothing of the last entries before a task ends.
     if (this.behind || (progress !== this.progress && !engine.tasks.runsHere(task))) {
       this.behind = false;
       const entries = await engine.tasks.transcript(task).catch(() => []);
       this.take(entries.slice(this.known));
     }
     this.progress = progress;
-    const entries = this.unsent.splice(0).map(toEntry);
+    const skipped = Math.max(0, this.inherited - (this.known - this.unsent.length));
+    const entries = this.unsent.splice(0).slice(skipped).map(toEntry);
     return [
       ...(entries.length > 0 ? [{ kind: 'entries' as const, entries }] : []),
       ...this.streamed('text'),

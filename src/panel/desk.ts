@@ -11,8 +11,8 @@ export interface Desk {
   /** Files on disk, unsaved editors, or comments on a diff. */
   onDidChangeFiles: Event<void>;
   perform(action: EditorAction, engine: Engine | undefined): Promise<void>;
-  /** Settles the model and offers to save editors. False if the user backs out. */
-  readyToDelegate(engine: Engine, options?: { modelChosen?: boolean }): Promise<boolean>;
+  /** Settles the model and the budget, and offers to save editors. False if the user backs out. */
+  readyToDelegate(engine: Engine, options?: { model?: string }): Promise<boolean>;
   activeFile(engine: Engine): string | undefined;
   openFile(engine: Engine, path: string, line?: number): Promise<void>;
   saveFiles(engine: Engine): Promise<void>;

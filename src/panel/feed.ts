@@ -60,6 +60,12 @@ export class Feed implements Subscription {
         conversation.heard(event);
         this.schedule();
       }),
+      engine.onDidAdvanceElsewhere(({ task, entries }) => {
+        const { conversation } = this.watched;
+        if (task !== conversation?.task) return;
+        conversation.grewTo(entries);
+        this.schedule();
+      }),
       engine.traffic.onDidChange(() => this.schedule()),
       engine.catalog.onDidChange(() => this.readSetup()),
       desk.onDidChangeSetup(() => this.readSetup()),
@@ -101,7 +107,7 @@ export class Feed implements Subscription {
   private readSetup(): void {
     const reading = ++this.setups;
     setupOf(this.engine).then((setup) => {
-      if (reading === this.setups) this.setup = setup;
+      if (reading === this.setups) this.setup = { ...setup, revision: reading };
       this.schedule();
     }, this.outlet.failed);
   }

@@ -23,6 +23,14 @@ export function showing(kind: 'task' | 'group' | 'peer', id: string): Action {
   return { kind: 'show', page: { kind, id } };
 }
 
+/** For the bar of a task's, a review's or a plan's page. */
+export function exportTools(id: string): Offer[] {
+  return [
+    offer('Copy as Markdown', { kind: 'export', id, copy: true }, { icon: 'copy' }),
+    offer('Export as Markdown', { kind: 'export', id }, { icon: 'markdown' }),
+  ];
+}
+
 export function showTask({ id, name }: { id: string; name: string }): Offer {
   return offer(`Show ${name}`, showing('task', id));
 }

@@ -99,6 +99,13 @@ export function groupRow(engine: Engine, group: Group, outlooks: Outlooks): Grou
   return { id, kind, title, createdAt, section, tone: reviewTone(outcome), state: outcome.summary };
 }
 
+export function rowOf(
+  { engine, outlooks }: { engine: Engine; outlooks: Outlooks },
+  subject: TaskRecord | Group,
+): TaskRow | GroupRow {
+  return 'kind' in subject ? groupRow(engine, subject, outlooks) : taskRow(engine, subject, outlooks);
+}
+
 const PEER_STATES = {
   running: { section: 'running', tone: 'busy', state: 'Working on your message' },
   question: { section: 'needs-you', tone: 'asking', state: 'It has a question' },

@@ -57,10 +57,11 @@ export class PanelSession implements Subscription {
     else this.feed?.watch(message.page);
   }
 
-  async show(folder: string, page: Page): Promise<void> {
+  /** With no folder, it stays in the one that it shows. */
+  async show(folder: string | undefined, page: Page): Promise<void> {
     await this.opening;
     this.post({ type: 'show', page });
-    if (folder === this.folder) return;
+    if (!folder || folder === this.folder) return;
     this.page = page;
     await this.open(folder);
   }
@@ -81,6 +82,7 @@ export class PanelSession implements Subscription {
     } else if (!feed)
       throw new DeputyError('no-repository', 'Open a trusted folder in a git repository first.');
     else if (action.kind === 'loadOlder') await feed.board.showOlder();
+    else if (action.kind === 'find') return { found: await feed.board.find(action.query, action.limit) };
     else {
       const reply = await perform(feed.board.engine, desk, action);
       if (action.kind === 'cleanUp') feed.measureDisk();

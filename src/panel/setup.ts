@@ -82,7 +82,7 @@ function missingModel(models: string[], configured: string): Note | undefined {
   const offers = [primary('Connect a Model', inWindow('connectModel'))];
   if (models.length === 0) {
     const detail =
-      'Sign in to GitHub Copilot, or connect Ollama, LM Studio or any OpenAI-compatible endpoint.';
+      'Use a key of Anthropic, OpenAI, Google or another provider, or a local server such as Ollama. Or sign in to GitHub Copilot.';
     return { tone: 'warning', text: 'No language model is available', detail, offers };
   }
   if (!configured || models.some((name) => name.toLowerCase() === configured.toLowerCase())) return undefined;
@@ -91,6 +91,23 @@ function missingModel(models: string[], configured: string): Note | undefined {
     text: `The model ${configured} is not available`,
     offers: [primary('Change Model', inWindow('changeModel'))],
   };
+}
+
+function firstSteps(engine: Engine, model: Note, checks: Note | undefined): Note[] {
+  const items = engine.settings().verify.commands.map(({ command }) => command);
+  const checked: Note[] = items.length > 0 ? [{ tone: 'good', text: 'Your checks are set', items }] : [];
+  const ready = model.tone === 'good';
+  const starts = [
+    offer('Review Changes', inWindow('reviewChanges')),
+    offer('Investigate', inWindow('investigate')),
+  ];
+  const task: Note = {
+    tone: 'idle',
+    text: 'Delegate a first task',
+    detail: ready ? 'Describe it in the box above, or start from your code.' : 'Once there is a model.',
+    offers: ready ? starts : [],
+  };
+  return [model, ...(checks ? [checks] : checked), task];
 }
 
 export async function setupOf(engine: Engine): Promise<SetupView> {
@@ -103,14 +120,19 @@ export async function setupOf(engine: Engine): Promise<SetupView> {
     editsAllowed && verify.commands.length === 0 ? missingChecks(engine) : undefined,
   ]);
   const spellings = models.flatMap(({ id, name, family, vendor }) => [id, name, family, `${vendor}/${id}`]);
+  const noModel = missingModel(spellings, model);
+  const chosen = model || (models.length === 1 ? models[0]?.id : undefined);
+  const name = models.find(({ id }) => id === chosen)?.name ?? chosen;
+  const hasModel: Note = { tone: 'good', text: name ? `Your model is ${name}` : 'Models are available' };
   return {
     agents: registry.agents
       .filter((agent) => !agent.broken)
       .map(({ id, description }) => ({ id, description: description.slice(0, 300) })),
     models: models.map(({ id, name }) => ({ id, name })),
-    model: model || (models.length === 1 ? models[0]?.id : undefined),
+    model: chosen,
     editsAllowed,
     sandbox,
-    notes: [missingModel(spellings, model), checks].flatMap((note) => note ?? []),
+    notes: [noModel, checks].flatMap((note) => note ?? []),
+    firstSteps: firstSteps(engine, noModel ?? hasModel, checks),
   };
 }

@@ -50,8 +50,11 @@ export async function openPanel({ engines }: TestWindow) {
     },
 
     async act(action: Action) {
-      await session.receive({ type: 'act', request: '1', action });
-      return posted.flatMap((each) => (each.type === 'reply' ? each.reply : [])).at(-1)!;
+      const request = crypto.randomUUID();
+      await session.receive({ type: 'act', request, action });
+      return posted.flatMap((each) =>
+        each.type === 'reply' && each.request === request ? each.reply : [],
+      )[0]!;
     },
   };
 }

@@ -1,28 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Link, Preview, SetupView } from '../../src/panel/protocol/overview';
-import { recall, useRemembered } from '../memory';
+import type { Preview, SetupView, TaskRow } from '../../src/panel/protocol/overview';
 import { Select, SUBMIT_KEYS, TextArea, TextField } from '../parts/fields';
 import { Icon } from '../parts/icon';
 import { OfferButton, useAction } from '../parts/offers';
 import { Button, Checkbox } from '../parts/toolkit';
 import { ask } from '../store';
+import { useDraft } from './draft';
+import type { Draft } from './draft';
 import { ScopeReport } from './scope-report';
 
 const PREVIEW_DELAY_MS = 150;
-
-interface Draft {
-  prompt: string;
-  agent: string;
-  model: string;
-  /** Both follow the proposal until the user chooses. */
-  access?: 'read' | 'edit';
-  scope?: string;
-  after: Link[];
-  allowExternal: boolean;
-}
-
-const BLANK: Draft = { prompt: '', agent: '', model: '', after: [], allowExternal: false };
 
 function chosenScope({ access, scope }: Draft): string | undefined {
   return access === 'read' ? '' : scope;
@@ -36,8 +24,8 @@ async function previewOf(draft: Draft): Promise<Preview | undefined> {
   return (await ask({ kind: 'preview', ...requestOf(draft), scope: chosenScope(draft) })).preview;
 }
 
-/** `holders` changes whenever the scopes that are held do. */
-function usePreview(draft: Draft, holders: string): [Preview | undefined, (preview: Preview) => void] {
+/** `premises` changes whenever the agents, or the scopes that are held, do. */
+function usePreview(draft: Draft, premises: string): [Preview | undefined, (preview: Preview) => void] {
   const [preview, setPreview] = useState<Preview>();
   useEffect(() => {
     if (!draft.prompt.trim() && !draft.scope) return setPreview(undefined);
@@ -50,15 +38,15 @@ function usePreview(draft: Draft, holders: string): [Preview | undefined, (previ
       wanted = false;
       clearTimeout(timer);
     };
-  }, [draft, holders]);
+  }, [draft, premises]);
   return [preview, setPreview];
 }
 
-export function Composer({ setup, holders }: { setup: SetupView; holders: string }): JSX.Element {
-  const [draft, setDraft] = useRemembered('composer', BLANK);
-  const [preview, setPreview] = usePreview(draft, holders);
+export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] }): JSX.Element {
+  const [draft, change] = useDraft(rows);
+  const holders = rows.flatMap((row) => (row.section === 'done' ? [] : [row.id, ...row.scope]));
+  const [preview, setPreview] = usePreview(draft, [setup.revision, ...holders].join());
   const [busy, run] = useAction();
-  const change = (fields: Partial<Draft>): void => setDraft({ ...recall('composer', BLANK), ...fields });
 
   const scope = chosenScope(draft) ?? preview?.scope ?? '';
   const editing = draft.access ? draft.access === 'edit' : scope !== '';
@@ -76,8 +64,7 @@ export function Composer({ setup, holders }: { setup: SetupView; holders: string
       if (latest && latest.scope !== scope) return setPreview(latest);
     }
     const { allowExternal } = draft;
-    if (!(await run({ kind: 'delegate', ...requestOf(draft), scope, model, allowExternal }))) return;
-    if (recall('composer', BLANK) === draft) setDraft({ ...BLANK, model: draft.model });
+    await run({ kind: 'delegate', ...requestOf(draft), scope, model, allowExternal });
   };
   const onSubmit = (): void => void submit();
 
@@ -88,8 +75,7 @@ export function Composer({ setup, holders }: { setup: SetupView; holders: string
         label="Task"
         placeholder={`Describe a task to delegate (${SUBMIT_KEYS})`}
         value={draft.prompt}
-        // An emptied prompt starts a new draft, which should not inherit a scope.
-        onInput={(prompt) => (prompt ? change({ prompt }) : setDraft({ ...BLANK, model: draft.model }))}
+        onInput={(prompt) => change({ prompt })}
         onSubmit={onSubmit}
       />
       <div class="field-row">

@@ -1,20 +1,22 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Offer } from '../../src/panel/protocol/actions';
 import { pageKey } from '../../src/panel/protocol/state';
 import type { PanelState } from '../../src/panel/protocol/state';
 import { useRemembered } from '../memory';
 import { Feedback } from '../parts/frame';
 import { IconButton } from '../parts/icon';
-import { NoteView, Welcome } from '../parts/note';
+import { NoteView } from '../parts/note';
 import { LinkButton } from '../parts/offers';
 import { Questions } from '../parts/question-card';
 import { Button } from '../parts/toolkit';
 import { act, show, useStore } from '../store';
 import { arrange, SECTIONS } from './arrange';
 import { Composer } from './composer';
+import { Filter, Matches } from './filter';
+import { FirstSteps } from './first-steps';
 import { FolderPicker } from './folder-picker';
-import { Branches, ListSection } from './sections';
+import { useListKeys } from './keys';
+import { Branches, ListSection, MoreRows } from './sections';
 import type { Ticks } from './sections';
 import { StatusStrip } from './status-strip';
 
@@ -25,22 +27,10 @@ const TITLES = {
   done: 'Done',
 } as const;
 
-const FIRST_STEPS: Offer[] = [
-  { label: 'Review Changes', icon: 'eye', action: { kind: 'windowCommand', command: 'reviewChanges' } },
-  { label: 'Investigate', icon: 'search', action: { kind: 'windowCommand', command: 'investigate' } },
-  { label: 'Check Setup', icon: 'checklist', action: { kind: 'windowCommand', command: 'checkSetup' } },
-];
+/** A list that fits on the screen needs no filter. */
+const ROWS_WITHOUT_FILTER = 5;
 
 let scrolledTo = 0;
-
-function moveAmongRows(event: KeyboardEvent): void {
-  const stops = [...document.querySelectorAll<HTMLElement>('[data-stop]')];
-  const at = stops.findIndex((stop) => stop === event.target);
-  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: stops.length - 1 }[event.key];
-  if (at < 0 || to === undefined) return;
-  event.preventDefault();
-  stops[to]?.focus();
-}
 
 function Selection({ ticks: { ids, set } }: { ticks: Ticks }): JSX.Element | null {
   if (ids.length === 0) return null;
@@ -64,7 +54,9 @@ function Selection({ ticks: { ids, set } }: { ticks: Ticks }): JSX.Element | nul
 }
 
 export function ListPage({ state }: { state: PanelState }): JSX.Element {
-  const { left } = useStore();
+  const { left, summoned } = useStore();
+  useListKeys(summoned);
+  const [query, setQuery] = useRemembered('filter', '');
   const scroller = useRef<HTMLDivElement>(null);
   const [ticked, set] = useRemembered<string[]>('ticked', []);
   useLayoutEffect(() => {
@@ -85,31 +77,17 @@ export function ListPage({ state }: { state: PanelState }): JSX.Element {
   return (
     <>
       <h1 class="unseen">Deputy tasks</h1>
-      <div
-        class="scroller"
-        ref={scroller}
-        onKeyDown={moveAmongRows}
-        onScroll={(event) => (scrolledTo = event.currentTarget.scrollTop)}
-      >
+      <div class="scroller" ref={scroller} onScroll={(event) => (scrolledTo = event.currentTarget.scrollTop)}>
         <FolderPicker window={state.window} />
-        {setup && <Composer setup={setup} holders={open.map((row) => row.id + row.scope.join()).join()} />}
+        {setup && <Composer setup={setup} rows={[...tasks.values()]} />}
         <div class="notes">
-          {setup?.notes.map((note) => (
-            <NoteView key={note.text} note={note} boxed />
-          ))}
+          {branches.length > 0 && setup?.notes.map((note) => <NoteView key={note.text} note={note} boxed />)}
           <Questions questions={rowless} />
         </div>
-        {branches.length === 0 && (
-          <Welcome
-            note={{
-              text: 'No tasks yet',
-              detail:
-                'Agents work in parallel, each on its own copy of your files. Nothing reaches yours until you merge it.',
-              offers: FIRST_STEPS,
-            }}
-          />
-        )}
-        {SECTIONS.map((section) => {
+        {branches.length === 0 && setup && <FirstSteps steps={setup.firstSteps} />}
+        {(query || tasks.size > ROWS_WITHOUT_FILTER) && <Filter query={query} onInput={setQuery} />}
+        {query.trim() && <Matches query={query} state={state} />}
+        {(query.trim() ? [] : SECTIONS).map((section) => {
           const shown = branches.filter((branch) => branch.section === section);
           const done = section === 'done';
           return shown.length === 0 ? null : (
@@ -124,9 +102,7 @@ export function ListPage({ state }: { state: PanelState }): JSX.Element {
               )}
               <Branches branches={shown} questions={questions} ticks={ticks} />
               {done && state.hasOlder && (
-                <p class="aside">
-                  <LinkButton label="Show older tasks" action={{ kind: 'loadOlder' }} />
-                </p>
+                <MoreRows label="Show older tasks" onClick={() => void act({ kind: 'loadOlder' })} />
               )}
             </ListSection>
           );

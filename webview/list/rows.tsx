@@ -3,7 +3,7 @@ import type { Page } from '../../src/panel/protocol/actions';
 import type { GroupRow, TaskRow } from '../../src/panel/protocol/overview';
 import { pageKey } from '../../src/panel/protocol/state';
 import { LinesChanged } from '../parts/changed-files';
-import { Elapsed } from '../parts/elapsed';
+import { Elapsed, When } from '../parts/elapsed';
 import { Icon, ToneIcon } from '../parts/icon';
 import { show } from '../store';
 
@@ -41,15 +41,22 @@ export function ScopeLabel({ scope }: { scope: string[] }): JSX.Element {
   );
 }
 
-/** `lead` takes the place of the status icon, which then moves beside the state. */
-export function TaskRowView({ row, lead }: { row: TaskRow; lead?: ComponentChildren }): JSX.Element {
+interface TaskRowProps {
+  row: TaskRow;
+  /** Takes the place of the status icon, which then moves beside the state. */
+  lead?: ComponentChildren;
+  /** The text by which it was found. */
+  excerpt?: string;
+}
+
+export function TaskRowView({ row, lead, excerpt }: TaskRowProps): JSX.Element {
   return (
     <Row page={{ kind: 'task', id: row.id }} lead={lead ?? <ToneIcon tone={row.tone} />}>
       <span class="row-line">
         <span class="grow row-title" title={row.description}>
           {row.description}
         </span>
-        <Elapsed startedAt={row.startedAt} endedAt={row.endedAt} />
+        {row.endedAt ? <When at={row.createdAt} /> : <Elapsed startedAt={row.startedAt} />}
       </span>
       <span class="row-line small">
         {lead && <ToneIcon tone={row.tone} />}
@@ -58,6 +65,7 @@ export function TaskRowView({ row, lead }: { row: TaskRow; lead?: ComponentChild
         </span>
         {row.changes && <LinesChanged {...row.changes} />}
       </span>
+      {excerpt && !row.state.includes(excerpt) && <span class="hint excerpt">{excerpt}</span>}
       <span class="facts">
         <span class="name">{row.name}</span>
         <span>{row.agent}</span>
@@ -70,7 +78,7 @@ export function TaskRowView({ row, lead }: { row: TaskRow; lead?: ComponentChild
   );
 }
 
-export function GroupRowView({ row }: { row: GroupRow }): JSX.Element {
+export function GroupRowView({ row, excerpt }: { row: GroupRow; excerpt?: string }): JSX.Element {
   const { icon, name } = GROUP_KINDS[row.kind];
   const page: Page = { kind: row.kind === 'peer' ? 'peer' : 'group', id: row.id };
   return (
@@ -79,13 +87,15 @@ export function GroupRowView({ row }: { row: GroupRow }): JSX.Element {
         <span class="grow row-title" title={row.title}>
           {row.title}
         </span>
-        <span class="elapsed">{name}</span>
+        <When at={row.createdAt} />
       </span>
       <span class="row-line small">
         <span class="grow state" title={row.state}>
           {row.state}
         </span>
+        <span class="elapsed">{name}</span>
       </span>
+      {excerpt && <span class="hint excerpt">{excerpt}</span>}
     </Row>
   );
 }

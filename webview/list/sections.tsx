@@ -7,6 +7,7 @@ import { Icon } from '../parts/icon';
 import { Questions } from '../parts/question-card';
 import { Badge, Checkbox } from '../parts/toolkit';
 import type { Branch } from './arrange';
+import { focusStopBefore } from './keys';
 import { GroupRowView, TaskRowView } from './rows';
 
 export interface Ticks {
@@ -52,6 +53,21 @@ export function Branches({ branches, questions, ticks }: BranchesProps): JSX.Ele
         );
       })}
     </ul>
+  );
+}
+
+/** It moves down or goes away when pressed, so the focus steps back to the row after which the new ones come. */
+export function MoreRows({ label, onClick }: { label: string; onClick(): void }): JSX.Element {
+  const press = (button: HTMLElement): void => {
+    focusStopBefore(button);
+    onClick();
+  };
+  return (
+    <p class="aside">
+      <button class="link" data-stop onClick={(event) => press(event.currentTarget)}>
+        {label}
+      </button>
+    </p>
   );
 }
 

@@ -21,7 +21,12 @@ function CheckLine({ check }: { check: Check }): JSX.Element {
   if (!check.output) return <div class="line check">{summary}</div>;
   return (
     <Disclosure class="check" summary={summary} open={check.tone !== 'good'}>
-      <Output label={`Output of ${check.command}`} text={check.output} tail />
+      <Output
+        label={`Output of ${check.command}`}
+        text={check.output}
+        failed={check.state.startsWith('exit')}
+        tail
+      />
     </Disclosure>
   );
 }

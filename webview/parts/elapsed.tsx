@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { duration } from '../../src/contract/wording';
+import { when } from '../../src/panel/dates';
 import { useRedraw } from './redraw';
 
 /** The present time, drawn again each second while `ticking`. */
@@ -11,6 +12,14 @@ export function useNow(ticking: boolean): number {
     return () => clearInterval(timer);
   }, [ticking]);
   return Date.now();
+}
+
+export function When({ at }: { at: number }): JSX.Element {
+  return (
+    <time class="elapsed" title={new Date(at).toLocaleString()}>
+      {when(at)}
+    </time>
+  );
 }
 
 export function Elapsed({

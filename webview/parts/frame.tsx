@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { count } from '../../src/contract/wording';
+import { exportTools } from '../../src/panel/offers';
 import type { Offer } from '../../src/panel/protocol/actions';
-import { act, dismissFeedback, goBack, useStore } from '../store';
+import { act, currentPage, dismissFeedback, goBack, useStore } from '../store';
 import { IconButton } from './icon';
 import { NoteView } from './note';
 import { useFollowsEnd } from './steady';
@@ -59,6 +60,8 @@ export function Frame({
   footer,
   children,
 }: FrameProps): JSX.Element {
+  const page = currentPage();
+  const bar = page.kind === 'group' ? [...tools, ...exportTools(page.id)] : tools;
   const heading = useRef<HTMLHeadingElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   useFollowsEnd(scroller, follows);
@@ -81,7 +84,7 @@ export function Frame({
         <h1 ref={heading} tabIndex={-1} title={title}>
           {title}
         </h1>
-        {tools.map(({ label, icon = '', action, disabled }) => (
+        {bar.map(({ label, icon = '', action, disabled }) => (
           <IconButton
             key={label}
             icon={icon}

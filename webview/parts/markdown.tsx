@@ -3,10 +3,15 @@ import type { Token } from 'markdown-it';
 import { h } from 'preact';
 import type { ComponentChild, JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
+import { act } from '../store';
+import { CopyButton } from './copy';
 import { useHeldWhileSelected } from './steady';
 
 const parser = markdownIt({ html: false }).disable('image');
-parser.validateLink = (url) => /^https?:\/\//i.test(url);
+const WEB = /^https?:\/\//i;
+/** A path, perhaps with a line: `src/a.js`, `src/a.js:12` or `src/a.js#L12-L20`. */
+const FILE = /^(?!\/\/)([^:?#]+)(?:(?::|#L?)(\d+)[-:L\d]*)?$/;
+parser.validateLink = (url) => WEB.test(url) || FILE.test(url);
 
 function leaf(token: Token): ComponentChild {
   switch (token.type) {
@@ -16,7 +21,12 @@ function leaf(token: Token): ComponentChild {
       return <code>{token.content}</code>;
     case 'fence':
     case 'code_block':
-      return <pre>{token.content}</pre>;
+      return (
+        <div class="code-block">
+          <pre>{token.content}</pre>
+          <CopyButton label="Copy Code" text={token.content} />
+        </div>
+      );
     case 'softbreak':
     case 'hardbreak':
       return <br />;
@@ -27,12 +37,34 @@ function leaf(token: Token): ComponentChild {
   }
 }
 
+function fileLink(address: string, children: ComponentChild[]): ComponentChild {
+  const [, encoded = '', line = '1'] = FILE.exec(address) ?? [];
+  const path = parser.normalizeLinkText(encoded).replace(/^\.?\//, '');
+  return (
+    <button
+      class="link"
+      title={address}
+      onClick={() => void act({ kind: 'openFile', path, line: Number(line) })}
+    >
+      {children}
+    </button>
+  );
+}
+
 function wrap(opening: Token, children: ComponentChild[]): ComponentChild {
   if (opening.hidden) return children;
   if (opening.type === 'heading_open') return <p class="heading">{children}</p>;
   if (opening.tag === 'ol') return <ol start={Number(opening.attrGet('start') ?? 1)}>{children}</ol>;
+  if (opening.tag === 'table') {
+    return (
+      <div class="table" tabIndex={0} role="group" aria-label="Table">
+        <table>{children}</table>
+      </div>
+    );
+  }
   if (opening.tag !== 'a') return h(opening.tag, null, children);
   const address = String(opening.attrGet('href'));
+  if (!WEB.test(address)) return fileLink(address, children);
   // The title is the real address, whatever the text of the link says.
   return (
     <a href={address} title={address}>

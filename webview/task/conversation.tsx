@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Entry } from '../../src/panel/protocol/pages';
 import { Disclosure } from '../parts/disclosure';
@@ -44,6 +44,28 @@ export function Prompt({ text }: { text: string }): JSX.Element {
   );
 }
 
+function Folded({
+  icon,
+  title,
+  children,
+}: {
+  icon: string;
+  title: string;
+  children: ComponentChildren;
+}): JSX.Element {
+  const summary = (
+    <>
+      <Icon name={icon} />
+      <span class="grow">{title}</span>
+    </>
+  );
+  return (
+    <Disclosure class="tool-call" summary={summary}>
+      {children}
+    </Disclosure>
+  );
+}
+
 /** `output` is given for the call that is under way. */
 function ToolCall({ call, result, output }: { call: Call; result?: Result; output?: string }): JSX.Element {
   const [icon, verb] = TOOLS.get(call.tool) ?? ['tools', call.tool];
@@ -64,7 +86,9 @@ function ToolCall({ call, result, output }: { call: Call; result?: Result; outpu
     <>
       <Disclosure class="tool-call" summary={summary}>
         {call.input && <Output label="Input" text={call.input} />}
-        {result && <Output label="Result" text={result.text} />}
+        {result && (
+          <Output label="Result" text={result.text} failed={!result.ok && call.tool.startsWith('run_')} />
+        )}
       </Disclosure>
       {output && <Output label="Command output" text={output} tail />}
     </>
@@ -98,7 +122,11 @@ export function Conversation({ entries, text, output, running }: ConversationPro
   const nodes = all.map((entry, index) => {
     switch (entry.kind) {
       case 'prompt':
-        return <Prompt key={index} text={entry.text} />;
+        return (
+          <Folded key={index} icon="file-text" title="All that the agent was told">
+            <Output label="Assignment" text={entry.text} />
+          </Folded>
+        );
       case 'text':
         return <Markdown key={`text ${texts++}`} text={entry.text} />;
       case 'notice':

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { TaskPage } from '../../src/panel/protocol/pages';
 import { count } from '../../src/contract/wording';
+import { CopyButton } from '../parts/copy';
 import { Disclosure } from '../parts/disclosure';
 import { Icon } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
@@ -17,6 +18,7 @@ export function Report({ report }: { report: NonNullable<TaskPage['report']> }):
             {Math.round(confidence * 100)}% confident
           </span>
         )}
+        <CopyButton label="Copy the Report" text={summary} />
       </div>
       <Markdown text={summary} />
       {recommendations.length > 0 && (
@@ -39,15 +41,19 @@ export function Activity({
   activity: NonNullable<TaskPage['activity']>;
   changed: number;
 }): JSX.Element {
-  const { read, searched, ran, fetched } = activity;
+  const { given, read, searched, ran, fetched } = activity;
   const parts = [
-    `Read ${count(read.length, 'file')}`,
+    `Read ${count(new Set([...given, ...read]).size, 'file')}`,
     `ran ${count(ran.length, 'command')}`,
     `changed ${count(changed, 'file')}`,
   ];
-  const lists = Object.entries({ Read: read, 'Searched for': searched, Ran: ran, Fetched: fetched }).filter(
-    ([, items]) => items.length > 0,
-  );
+  const lists = Object.entries({
+    'Given with its task': given,
+    Read: read,
+    'Searched for': searched,
+    Ran: ran,
+    Fetched: fetched,
+  }).filter(([, items]) => items.length > 0);
   const summary = (
     <>
       <Icon name="history" />
@@ -58,7 +64,7 @@ export function Activity({
   );
   return (
     <Disclosure summary={summary}>
-      {lists.length === 0 && <p class="hint">It looked at nothing.</p>}
+      {lists.length === 0 && <p class="hint">It used no tools, and answered from its prompt.</p>}
       {lists.map(([title, items]) => (
         <div key={title}>
           <p class="small">{title}</p>

@@ -6,7 +6,7 @@ import { count } from '../../src/contract/wording';
 import { ScopeLabel } from '../list/rows';
 import { MergeStepView } from '../merge/merge-step';
 import { ChangedFiles } from '../parts/changed-files';
-import { Elapsed } from '../parts/elapsed';
+import { Elapsed, When } from '../parts/elapsed';
 import { MessageBox } from '../parts/fields';
 import { Frame } from '../parts/frame';
 import { NoteView, Notices } from '../parts/note';
@@ -17,7 +17,7 @@ import { Conversation, Prompt } from './conversation';
 import { Activity, Report } from './report';
 
 function Facts({ page }: { page: TaskPage }): JSX.Element {
-  const { row, model, relatives } = page;
+  const { row, model, relatives, why } = page;
   return (
     <div class="summary">
       <h2 class="page-title">{row.description}</h2>
@@ -27,6 +27,7 @@ function Facts({ page }: { page: TaskPage }): JSX.Element {
         <ScopeLabel scope={row.scope} />
       </p>
       <p class="facts">
+        <When at={row.createdAt} />
         <Elapsed startedAt={row.startedAt} endedAt={row.endedAt} />
         <span>
           {row.rounds}/{row.maxRounds} rounds
@@ -34,12 +35,27 @@ function Facts({ page }: { page: TaskPage }): JSX.Element {
         <span>{count(row.requests, 'request')}</span>
         <span title="Estimated, sent and received together">~{count(row.tokens, 'token')}</span>
       </p>
+      {why && <p class="hint">Why this agent: {why}</p>}
       {relatives.map(({ relation, name, page: target }) => (
         <p key={relation + name} class="hint">
           {relation} <LinkButton label={name} action={{ kind: 'show', page: target }} />
         </p>
       ))}
     </div>
+  );
+}
+
+function EarlierTurn({ turn }: { turn: TaskPage['earlier'][number] }): JSX.Element {
+  const { id, name, prompt, report, findings, ending } = turn;
+  return (
+    <article class="result turn" aria-label={`Earlier, as ${name}`}>
+      <Prompt text={prompt} />
+      {report && <Report report={report} />}
+      <Findings source={id} findings={findings} />
+      <p class="hint">
+        {ending}, as <LinkButton label={name} action={{ kind: 'show', page: { kind: 'task', id } }} />
+      </p>
+    </article>
   );
 }
 
@@ -71,7 +87,10 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
     >
       <Facts page={page} />
       <Notices notices={page.notices.filter((notice) => !told.has(notice))} />
-      {entries.length === 0 && <Prompt text={page.prompt} />}
+      {page.earlier.map((turn) => (
+        <EarlierTurn key={turn.id} turn={turn} />
+      ))}
+      <Prompt text={page.prompt} />
       <Conversation entries={entries} text={state.text} output={state.output} running={running} />
       {running && !asking && <NoteView note={{ tone: row.tone, text: row.state }} />}
       {!running && (

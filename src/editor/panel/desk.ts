@@ -40,11 +40,8 @@ function commandLine(
   }
 }
 
-async function showJson(value: unknown): Promise<void> {
-  const content = `${JSON.stringify(value, undefined, 2)}\n`;
-  await vscode.window.showTextDocument(
-    await vscode.workspace.openTextDocument({ language: 'json', content }),
-  );
+async function showText(language: string, content: string): Promise<void> {
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content }));
 }
 
 async function onTask(
@@ -65,7 +62,7 @@ async function onTask(
         noRecentEntry: true,
       });
     case 'exportMessages':
-      return showJson(await engine.tasks.messages(id));
+      return showText('json', `${JSON.stringify(await engine.tasks.messages(id), undefined, 2)}\n`);
     case 'sendComments':
       return executeCommand('deputy.showTask', (await comments.send(engine, task.id)).id);
     case 'changeModel': {
@@ -105,7 +102,9 @@ export function editorDesk(
     perform: async (action, engine) => {
       if (action.kind === 'windowCommand') {
         await executeCommand(...commandLine(action.command, engine && vscode.Uri.file(engine.folder)));
-      } else if (!engine) throw new DeputyError('no-repository', 'Open a folder in a git repository first.');
+      } else if (action.kind === 'copy') await vscode.env.clipboard.writeText(action.text);
+      else if (action.kind === 'showMarkdown') await showText('markdown', action.text);
+      else if (!engine) throw new DeputyError('no-repository', 'Open a folder in a git repository first.');
       else if (action.kind === 'openDiff') await openDiff(engine, action.id, action.path);
       else if (action.kind === 'openChanges') await openChanges(engine, action.ids);
       else await onTask(engine, comments, action.command, action.id);

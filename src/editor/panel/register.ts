@@ -33,7 +33,7 @@ async function showTask(engines: Engines, panel: PanelView, target: unknown): Pr
   const { group: id } = Object(target) as { group?: string };
   if (id === undefined) {
     const busy = engines.opened().find((engine) => engine.tasks.unsettled().length > 0);
-    return busy ? panel.show(busy.folder, { kind: 'list' }) : panel.reveal();
+    return panel.show(busy?.folder, { kind: 'list' });
   }
   const engine = (await engines.all()).find((each) => each.groups.list().some((group) => group.id === id));
   if (!engine) throw new DeputyError('unknown-task', `There is no plan or review "${id}".`);
@@ -63,7 +63,7 @@ export function registerPanel(
   const boards = new Boards(engines, desk);
   const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
   const panel = new PanelView(assets, { engines, boards, desk, log: (message) => log().warn(message) });
-  const palette = new Palette(engines, desk, panel);
+  const palette = new Palette(engines, desk, panel, boards);
   return vscode.Disposable.from(
     filesChanged,
     boards,

@@ -37,7 +37,7 @@ export class PanelView implements vscode.WebviewViewProvider {
   private session?: PanelSession;
   private badge?: vscode.ViewBadge;
   /** Asked for before the page could hear it. */
-  private wanted?: { folder: string; page: Page };
+  private wanted?: { folder?: string; page: Page };
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -77,7 +77,7 @@ export class PanelView implements vscode.WebviewViewProvider {
     else await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus });
   }
 
-  async show(folder: string, page: Page, options?: { preserveFocus: boolean }): Promise<void> {
+  async show(folder: string | undefined, page: Page, options?: { preserveFocus: boolean }): Promise<void> {
     this.wanted = { folder, page };
     await this.reveal(options);
     await this.showWanted();

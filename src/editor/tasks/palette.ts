@@ -1,49 +1,29 @@
-import * as vscode from 'vscode';
 import { perform } from '../../panel/actions/perform';
 import { refusal } from '../../panel/actions/refusal';
+import type { Boards } from '../../panel/boards';
 import type { Desk } from '../../panel/desk';
 import type { Action } from '../../panel/protocol/actions';
-import { taskRow } from '../../panel/rows';
+import { searchables } from '../../panel/search';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
 import type { TaskRecord } from '../../tasks/state/record';
 import type { PanelView } from '../panel/view';
-import { notify, plain } from '../ui';
-
-const MOST_LISTED = 200;
+import { pickWork } from '../results/pick-work';
+import type { Candidate } from '../results/pick-work';
+import { notify } from '../ui';
 
 export interface Choice {
   title: string;
   /** What to say when no task fits. */
   none: string;
-  fits(task: TaskRecord): boolean;
+  fits(task: TaskRecord, engine: Engine): boolean;
+  /** Plans and reviews are listed too. */
+  groups?: boolean;
 }
 
 export interface Chosen {
   engine: Engine;
   ids: [string, ...string[]];
-}
-
-/** Enter with nothing ticked means the row that is highlighted. */
-function pickIds(
-  items: (vscode.QuickPickItem & { id: string })[],
-  title: string,
-  canSelectMany: boolean,
-): Promise<string[]> {
-  const picker = Object.assign(vscode.window.createQuickPick<(typeof items)[number]>(), {
-    title,
-    matchOnDetail: true,
-    canSelectMany,
-    items,
-  });
-  return new Promise<string[]>((resolve) => {
-    picker.onDidHide(() => resolve([]));
-    picker.onDidAccept(() => {
-      const chosen = picker.selectedItems.length > 0 ? picker.selectedItems : picker.activeItems;
-      if (chosen.length > 0) resolve(chosen.map(({ id }) => id));
-    });
-    picker.show();
-  }).finally(() => picker.dispose());
 }
 
 /** Lets a command do what a button in the panel does, with a notification in place of the panel's note. */
@@ -52,6 +32,7 @@ export class Palette {
     readonly engines: Engines,
     readonly desk: Desk,
     readonly panel: PanelView,
+    private readonly boards: Boards,
   ) {}
 
   async act(engine: Engine, action: Action): Promise<void> {
@@ -74,36 +55,24 @@ export class Palette {
   /** `named` is the command's argument: an id, a name or a list of them. Without it, the user is asked. */
   async choose(named: unknown, choice: Choice, { many = false } = {}): Promise<Chosen | undefined> {
     const given = [named].flat().filter((each) => typeof each === 'string');
-    const [first, ...others] = given.length > 0 ? given : await this.ask(choice, many);
+    const [first, ...others] =
+      given.length > 0 ? given : (await this.pick(choice, many)).map(({ subject }) => subject.id);
     if (first === undefined) return undefined;
     const engine = await this.engines.forTasks([first, ...others]);
     const idOf = async (name: string): Promise<string> => (await engine.tasks.resolve(name)).id;
     return { engine, ids: [await idOf(first), ...(await Promise.all(others.map(idOf)))] };
   }
 
-  private async ask({ title, none, fits }: Choice, many: boolean): Promise<string[]> {
+  async pick({ title, none, fits, groups = false }: Choice, many = false): Promise<Candidate[]> {
     const engines = await this.engines.all();
     if (engines.length === 0) await this.engines.open();
-    await Promise.all(engines.map((engine) => engine.tasks.loadHistory()));
-    const items = engines
-      .flatMap((engine) =>
-        engine.tasks
-          .list()
-          .filter(fits)
-          .map((task) => ({ engine, task })),
-      )
-      .sort((a, b) => b.task.createdAt - a.task.createdAt)
-      .slice(0, MOST_LISTED)
-      .map(({ engine, task }) => ({
-        id: task.id,
-        label: task.name,
-        description: plain(taskRow(engine, task).state),
-        detail: plain(task.request.description),
-      }));
-    if (items.length === 0) {
-      notify('info', none);
-      return [];
-    }
-    return pickIds(items, title, many && items.length > 1);
+    const ofFolder = async (engine: Engine): Promise<Candidate[]> =>
+      (await searchables(engine))
+        .filter(({ subject }) => ('kind' in subject ? groups : fits(subject, engine)))
+        .map((each) => ({ ...each, board: this.boards.of(engine) }));
+    const candidates = (await Promise.all(engines.map(ofFolder))).flat();
+    if (candidates.length > 0) return pickWork(candidates, title, many && candidates.length > 1);
+    notify('info', none);
+    return [];
   }
 }

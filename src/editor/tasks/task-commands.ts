@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { onTask } from '../../panel/offers';
+import type { Group } from '../../contract/group';
+import { onTask, showing } from '../../panel/offers';
 import type { Action } from '../../panel/protocol/actions';
 import { hasChanges, hasEnded, holdsScope, isMergeable, statusOf } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
@@ -9,6 +10,7 @@ import { command } from '../ui';
 import type { Choice, Palette } from './palette';
 
 const NO_RESULT = 'No result is waiting to be merged.';
+const NO_TASK = 'Nothing has been delegated yet.';
 const canGoOn = (task: TaskRecord): boolean => hasEnded(task) && !task.successor && !task.peer;
 
 async function askFollowUp(id: string, given: unknown): Promise<Action | undefined> {
@@ -53,7 +55,7 @@ const ON_ONE: Record<string, OnOne> = {
   },
   exportMessages: {
     title: 'Export Delegation Messages',
-    none: 'Nothing has been delegated yet.',
+    none: NO_TASK,
     fits: () => true,
     action: (id) => onTask('exportMessages', id),
   },
@@ -62,6 +64,17 @@ const ON_ONE: Record<string, OnOne> = {
 const ON_MANY: Record<string, { title: string; action(ids: string[]): Action }> = {
   verify: { title: 'Verify', action: (ids) => ({ kind: 'verify', ids }) },
   merge: { title: 'Verify and Merge', action: (ids) => ({ kind: 'verifyAndMerge', ids }) },
+};
+
+type OnAny = { title: string; action(subject: TaskRecord | Group): Action };
+
+/** These take a plan or a review as well as a task. */
+const ON_ANY: Record<string, OnAny> = {
+  findTask: {
+    title: 'Find a Task',
+    action: (subject) => showing('kind' in subject ? 'group' : 'task', subject.id),
+  },
+  exportMarkdown: { title: 'Export as Markdown', action: ({ id }) => ({ kind: 'export', id }) },
 };
 
 export function registerTaskCommands(palette: Palette, comments: DiffComments): vscode.Disposable {
@@ -90,6 +103,12 @@ export function registerTaskCommands(palette: Palette, comments: DiffComments): 
         if (!chosen) return;
         await palette.panel.show(chosen.engine.folder, { kind: 'merge', ids: chosen.ids });
         await palette.act(chosen.engine, action(chosen.ids));
+      }),
+    ),
+    ...Object.entries(ON_ANY).map(([name, { title, action }]) =>
+      command(`deputy.${name}`, async () => {
+        const [chosen] = await palette.pick({ title, none: NO_TASK, fits: () => true, groups: true });
+        if (chosen) await palette.act(chosen.board.engine, action(chosen.subject));
       }),
     ),
     command('deputy.addComment', (reply: vscode.CommentReply) => comments.add(reply)),

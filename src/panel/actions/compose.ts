@@ -1,12 +1,37 @@
 import { proposeScope } from '../../agents/routing/propose-scope';
+import type { Registry } from '../../agents/registry';
+import { DeputyError } from '../../contract/errors';
 import { label } from '../../contract/wording';
 import { patternsIn, typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
+import { assign } from '../../tasks/start/assign';
 import type { TaskRecord } from '../../tasks/state/record';
 import type { EngineAction } from '../protocol/actions';
 import type { Preview } from '../protocol/overview';
 
 type Draft<Kind> = Omit<Extract<EngineAction, { kind: Kind }>, 'kind'>;
+
+const NO_PATTERN = 'The scope names no file. Name one, or choose Read-only.';
+
+/** Only commas or empty quotes: the user meant it to edit, so it must not pass for read-only. */
+function namesNothing(scope = ''): boolean {
+  return scope.trim() !== '' && patternsIn(scope).length === 0;
+}
+
+/** Asks what starting the task will ask, so that the two cannot differ. */
+function takerOf(
+  registry: Registry,
+  { prompt, agent }: Draft<'preview'>,
+  editing: boolean,
+): Pick<Preview, 'agent' | 'why' | 'problem'> {
+  try {
+    const first = assign(registry, { description: '', prompt, agent }, editing);
+    return { agent: first.agent.id, why: agent || !prompt.trim() ? '' : first.reason.replace(/\.?$/, '.') };
+  } catch (error) {
+    if (error instanceof DeputyError) return { agent, why: '', problem: error.message };
+    throw error;
+  }
+}
 
 /** What delegating a draft would do. It starts nothing and asks no model. */
 export async function previewDraft(
@@ -23,18 +48,12 @@ export async function previewDraft(
     engine.estimates.previewScope(patterns, after),
     engine.catalog.current(),
   ]);
-  const editing = patterns.length > 0;
-  const { best, why } = registry.route({ prompt, editing, from: registry.lead?.id });
-  const agent = draft.agent ?? best ?? registry.fallback(editing).id;
-  const reason = best ? `${why}.` : `No agent suits it, so ${agent} stands in.`;
-  const unable = editing && !registry.get(agent)?.tools.includes('write');
+  const { agent, why, problem } = takerOf(registry, draft, patterns.length > 0);
   const spaced = found.files === 0 && patterns.some((pattern) => pattern.includes(' '));
   return {
     scope: typedScope(patterns),
     files: found.files,
-    problem:
-      found.problem ??
-      (unable ? `${agent} cannot edit files. Choose another agent, or Read-only.` : undefined),
+    problem: namesNothing(draft.scope) ? NO_PATTERN : (found.problem ?? problem),
     collisions: found.collisions.map(({ holder, example }) => ({
       id: holder.id,
       name: holder.name,
@@ -42,16 +61,13 @@ export async function previewDraft(
     })),
     narrowed: found.narrowed && typedScope(found.narrowed),
     agent,
-    why: spaced
-      ? 'Put commas between paths; a space is part of a name.'
-      : draft.agent || !prompt.trim()
-        ? ''
-        : reason,
+    why: spaced ? 'Put commas between paths; a space is part of a name.' : why,
   };
 }
 
-export function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise<TaskRecord> {
+export async function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise<TaskRecord> {
   const { prompt, agent, model, after, allowExternal } = draft;
+  if (namesNothing(draft.scope)) throw new DeputyError('invalid-request', NO_PATTERN);
   const description = label(prompt.trim().split('\n', 1)[0] ?? '');
   const request = { description, prompt, agent, model, after, allowExternal, scope: patternsIn(draft.scope) };
   return engine.runs.delegate(request, { origin: 'user' });

@@ -6,6 +6,7 @@ import { Scope } from '../../scope/scope';
 import type { Engine } from '../../tasks/engine';
 import { holdsScope } from '../../tasks/state/record';
 import type { Desk } from '../desk';
+import { exportMarkdown } from '../export/markdown';
 import { keyOf } from '../findings';
 import type { Action, EngineAction } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
@@ -44,8 +45,8 @@ async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
 /** Does what a button or a palette command asks, in one folder. A refusal is thrown. */
 export async function perform(engine: Engine, desk: Desk, action: Action): Promise<Reply> {
   const startsWork = ['delegate', 'plan', 'fix', 'approvePlan'].includes(action.kind);
-  const modelChosen = action.kind === 'delegate' && action.model !== undefined;
-  if (startsWork && !(await desk.readyToDelegate(engine, { modelChosen }))) return BACKED_OUT;
+  const model = action.kind === 'delegate' ? action.model : undefined;
+  if (startsWork && !(await desk.readyToDelegate(engine, { model }))) return BACKED_OUT;
 
   switch (action.kind) {
     case 'preview':
@@ -114,6 +115,11 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
       return fix(engine, action);
     case 'exportFindings':
       return done(desk.exportFindings(action.source));
+    case 'export': {
+      const text = await exportMarkdown(engine, action.id);
+      await desk.perform({ kind: action.copy ? 'copy' : 'showMarkdown', text }, engine);
+      return action.copy ? { note: { tone: 'good', text: 'Copied as Markdown.' } } : {};
+    }
     case 'messagePeer': {
       const agent = engine.peers.list().find(({ id }) => id === action.id)?.agent ?? action.id;
       return { page: { kind: 'peer', id: (await engine.peers.send({ agent, text: action.text })).peer } };
@@ -124,10 +130,13 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'taskCommand':
     case 'openDiff':
     case 'openChanges':
+    case 'copy':
+    case 'showMarkdown':
       return done(desk.perform(action, engine));
     case 'show':
       return { page: action.page };
     case 'loadOlder':
+    case 'find':
     case 'retry':
       return {};
   }

@@ -6,13 +6,15 @@ import { endingOf, hasEnded, holdsScope, isMergeable } from '../../tasks/state/r
 import type { TaskRecord } from '../../tasks/state/record';
 import type { Board } from '../board';
 import { shownFindings } from '../findings';
-import { offer, onTask, primary } from '../offers';
+import { exportTools, offer, onTask, primary } from '../offers';
 import type { Offer } from '../protocol/actions';
 import type { Note } from '../protocol/overview';
-import type { ChangedFile, TaskPage } from '../protocol/pages';
+import type { ChangedFile, TaskPage, Turn } from '../protocol/pages';
 import { taskRow } from '../rows';
-import { endingSituation } from '../situation/ending';
+import { ENDINGS, endingSituation } from '../situation/ending';
 import { heldBy, holdersOf } from '../situation/ways-on';
+import { earlierIn } from '../thread';
+import { unframed } from '../unframed';
 
 export function changedFilesOf({ id, place, result }: TaskRecord): ChangedFile[] {
   return (result?.changes ?? []).map((each) => ({
@@ -43,7 +45,6 @@ function relativesOf(engine: Engine, task: TaskRecord): TaskPage['relatives'] {
       ? [{ relation: 'A reply of', name: task.agent, page: { kind: 'peer' as const, id: task.peer.id } }]
       : []),
     ...tasks('Started by', [task.parent]),
-    ...tasks('Follows up on', [task.follows]),
     ...tasks('Comes after', task.after),
     ...tasks(
       'Started',
@@ -83,21 +84,16 @@ function toolsFor(task: TaskRecord): Offer[] {
   ];
   return [
     ...(holdsScope(task) && (hasEnded(task) || task.worktree) ? worktree : []),
-    offer('Export Messages', onTask('exportMessages', id), { icon: 'json' }),
-    ...(hasEnded(task) ? [] : running),
+    ...(hasEnded(task) ? exportTools(id) : running),
   ];
 }
 
-export function taskPage({ engine, outlooks }: Board, task: TaskRecord, comments: number): TaskPage {
-  const { report, activity } = endingOf(task) ?? {};
+function turnOf(task: TaskRecord): Turn {
+  const { report } = endingOf(task) ?? {};
   return {
-    kind: 'task',
-    row: taskRow(engine, task, outlooks),
-    prompt: task.request.prompt,
-    model: task.model,
-    relatives: relativesOf(engine, task),
-    notices: task.notices,
-    outcome: outcomeOf(engine, task, comments),
+    id: task.id,
+    name: task.name,
+    prompt: unframed(task.request.prompt),
     report: report && {
       summary: report.summary,
       confidence: report.confidence,
@@ -105,8 +101,44 @@ export function taskPage({ engine, outlooks }: Board, task: TaskRecord, comments
       gaps: report.gaps,
     },
     findings: shownFindings(taskOutcome(task)),
+  };
+}
+
+/** A follow-up merely keeps its agent, so the reason lies with the turn in which that agent came in. */
+function whyItsAgent(thread: TaskRecord[], agent: string): string | undefined {
+  const reason = thread.flatMap((turn) => turn.delegations).find(({ to }) => to === agent)?.reason;
+  return thread.at(-1)?.notices.some((notice) => reason && notice.includes(reason)) ? undefined : reason;
+}
+
+/** A reviewer's part of the change is in its prompt, so no tool records it. */
+function givenTo(engine: Engine, { id, group }: TaskRecord): string[] {
+  const review = engine.groups.find(group ?? '');
+  return (review?.kind === 'review' && review.parts.find(({ task }) => task === id)?.files) || [];
+}
+
+export async function taskPage(
+  { engine, outlooks }: Board,
+  task: TaskRecord,
+  comments: number,
+): Promise<TaskPage> {
+  const { activity } = endingOf(task) ?? {};
+  const earlier = await earlierIn(engine, task);
+  return {
+    ...turnOf(task),
+    kind: 'task',
+    row: taskRow(engine, task, outlooks),
+    earlier: earlier.map((turn) => ({
+      ...turnOf(turn),
+      ending: ENDINGS[endingOf(turn)?.status ?? 'completed'].state,
+    })),
+    why: whyItsAgent([...earlier, task], task.agent),
+    model: task.model,
+    relatives: relativesOf(engine, task),
+    notices: task.notices,
+    outcome: outcomeOf(engine, task, comments),
     activity: activity && {
       ...activity,
+      given: givenTo(engine, earlier[0] ?? task),
       ran: activity.ran.map(
         ({ command, exitCode }) => `${command} (${exitCode === null ? 'stopped' : `exit ${exitCode}`})`,
       ),

@@ -52,6 +52,7 @@ export const editorActionSchema = z.discriminatedUnion('kind', [
       'connectModel',
       'changeModel',
       'checkSetup',
+      'getStarted',
       'showLog',
       'stopAll',
       'reviewChanges',
@@ -73,6 +74,8 @@ export const editorActionSchema = z.discriminatedUnion('kind', [
   }),
   action('openDiff', { id: idSchema, path }),
   action('openChanges', { ids }),
+  action('copy', { text }),
+  action('showMarkdown', { text }),
 ]);
 export type EditorAction = z.infer<typeof editorActionSchema>;
 
@@ -103,6 +106,9 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
   action('discard', { id: idSchema, confirmed: z.boolean().optional() }),
   action('restore', { id: idSchema }),
   action('openFile', { path, line: z.number().int().optional() }),
+
+  /** `id` is a task, a review or a plan. */
+  action('export', { id: idSchema, copy: z.boolean().optional() }),
 
   action('continueSpending', {}),
   action('cleanUp', {}),
@@ -139,6 +145,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
   engineActionSchema,
   action('show', { page: pageSchema }),
   action('loadOlder', {}),
+  action('find', { query: z.string().max(1_000), limit: z.number().int().min(1) }),
   action('retry', {}),
 ]);
 export type Action = z.infer<typeof actionSchema>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actionSchema, pageSchema } from './actions';
 import {
+  foundSchema,
   groupRowSchema,
   noteSchema,
   previewSchema,
@@ -46,6 +47,7 @@ export const replySchema = z.object({
   note: noteSchema.optional(),
   page: pageSchema.optional(),
   preview: previewSchema.optional(),
+  found: foundSchema.optional(),
 });
 export type Reply = z.infer<typeof replySchema>;
 

@@ -67,6 +67,14 @@ export const groupRowSchema = z.object({
 });
 export type GroupRow = z.infer<typeof groupRowSchema>;
 
+export const foundSchema = z.object({
+  matches: z.array(
+    z.object({ row: z.union([taskRowSchema, groupRowSchema]), excerpt: z.string().optional() }),
+  ),
+  total: z.number(),
+});
+export type Found = z.infer<typeof foundSchema>;
+
 export const questionSchema = z.object({
   id: z.string(),
   tasks: strings,
@@ -93,6 +101,10 @@ export const setupSchema = z.object({
   sandbox: z.object({ active: z.boolean(), reason: z.string().optional() }),
   /** What is missing, such as a model or checks. */
   notes: z.array(noteSchema),
+  /** The way to a first task, with what is done already. */
+  firstSteps: z.array(noteSchema),
+  /** Rises whenever agents or settings change, and with them perhaps who would take a task. */
+  revision: z.number().optional(),
 });
 export type SetupView = z.infer<typeof setupSchema>;
 

@@ -56,14 +56,9 @@ export const mergeStepSchema = z.object({
 });
 export type MergeStep = z.infer<typeof mergeStepSchema>;
 
-export const taskPageSchema = z.object({
-  kind: z.literal('task'),
-  row: taskRowSchema,
+/** A request and its answer. */
+export const turnSchema = linkSchema.extend({
   prompt: z.string(),
-  model: z.string(),
-  relatives: z.array(z.object({ relation: z.string(), name: z.string(), page: pageSchema })),
-  notices: strings,
-  outcome: noteSchema.optional(),
   report: z
     .object({
       summary: z.string(),
@@ -73,7 +68,23 @@ export const taskPageSchema = z.object({
     })
     .optional(),
   findings: z.array(shownFindingSchema),
-  activity: z.object({ read: strings, searched: strings, ran: strings, fetched: strings }).optional(),
+});
+export type Turn = z.infer<typeof turnSchema>;
+
+export const taskPageSchema = turnSchema.extend({
+  kind: z.literal('task'),
+  row: taskRowSchema,
+  /** The turns that this one continues, oldest first. */
+  earlier: z.array(turnSchema.extend({ ending: z.string() })),
+  /** Why its agent has it. */
+  why: z.string().optional(),
+  model: z.string(),
+  relatives: z.array(z.object({ relation: z.string(), name: z.string(), page: pageSchema })),
+  notices: strings,
+  outcome: noteSchema.optional(),
+  activity: z
+    .object({ given: strings, read: strings, searched: strings, ran: strings, fetched: strings })
+    .optional(),
   files: z.array(changedFileSchema),
   tools: offers,
   /** Why no follow-up can be sent now. */

@@ -14,18 +14,18 @@ function whileUnfinished(engine: Engine, task: TaskRecord): Situation {
   const offers = [offer('Stop', { kind: 'stop', id })];
   const asking = (text: string): Situation => ({ section: 'needs-you', tone: 'asking', text, offers });
   const idle = (text: string): Situation => ({ section: 'running', tone: 'idle', text, offers });
-  const here = engine.tasks.runsHere(id);
   if (progress.status === 'waiting') {
     if (progress.on === 'rate-limit') return idle('Waiting out a rate limit');
     if (progress.on === 'budget') return asking('Paused by the budget');
-    return asking(`Waiting for your answer${here ? '' : ' in another window'}`);
+    return asking('Waiting for your answer');
   }
   if (progress.status === 'queued') {
     const earlier = task.after.flatMap((each) => engine.tasks.latest(each) ?? []);
     const awaited = earlier.filter((each) => !hasEnded(each)).map(({ name }) => name);
     return idle(awaited.length > 0 ? `Waiting for ${listed(awaited)}` : 'Queued');
   }
-  const action = engine.tasks.live(id)?.action ?? (here ? 'Starting' : 'Running in another window');
+  const action =
+    engine.tasks.live(id)?.action ?? (engine.tasks.runsHere(id) ? 'Starting' : 'Running in another process');
   return { section: 'running', tone: 'busy', text: action, offers };
 }
 

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { embedded } from '../../src/panel/export/embedded';
+import { failureLine } from '../../src/panel/failure-line';
+import { frameUntrusted } from '../../src/workers/framing';
+import { openWindow, read } from '../support/engine';
+import { report } from '../support/scripted-model';
+import { openPanel } from './panel';
+
+const CODE = '```ts\nconst a: Array<T> = ![x](y);\n```';
+
+test('a task is found by its prompt, answer or files, shows its thread, and is exported whole', async () => {
+  const w = await openWindow({ files: { 'a.js': 'one();\n' } });
+  const finding = { path: 'a.js', line: 1, quote: 'one();', message: 'Called once.', severity: 'info' };
+  const first = await w.finish(
+    { prompt: `Why tides?\n${frameUntrusted('A log', 'High water')}` },
+    read('a.js'),
+    report(`The moon.\n\n${CODE}`, { findings: [finding] }),
+  );
+  const second = await w.ended(
+    await w.engine.runs.followUp(first.id, `And neaps? ${w.job(report('The sun.'))}`),
+  );
+  const edit = await w.edit({ 'deep/sea.txt': 'salt\n' });
+  const panel = await openPanel(w);
+
+  const find = async (query: string, limit = 9) => (await panel.act({ kind: 'find', query, limit })).found!;
+  const ids = async (query: string) => (await find(query)).matches.map(({ row }) => row.id);
+  expect(
+    await Promise.all(['MOON tides', 'neaps', 'sea.txt', 'called once', 'moon neaps', '.*'].map(ids)),
+  ).toEqual([[first.id], [second.id], [edit.id], [first.id], [], []]);
+  expect(await find('task', 2)).toMatchObject({ total: 3, matches: [{ row: { id: edit.id } }, {}] });
+  expect((await find('water')).matches[0]!.excerpt).toMatch(/^High water/);
+
+  const { page, entries } = await panel.open({ kind: 'task', id: second.id });
+  expect(page).toMatchObject({
+    report: { summary: 'The sun.' },
+    why: expect.stringContaining(first.agent),
+    earlier: [{ id: first.id, prompt: expect.stringContaining('A log:\nHigh water'), findings: [finding] }],
+  });
+  expect(JSON.stringify(entries)).toMatch(/^(?!.*read_file).*And neaps/);
+  expect(JSON.stringify(await panel.open({ kind: 'task', id: first.id }))).not.toContain('<untrusted source');
+
+  await panel.act({ kind: 'export', id: second.id });
+  await panel.act({ kind: 'export', id: edit.id, copy: true });
+  const [thread, change] = panel.asked as { kind: string; text: string }[];
+  expect(thread!.text).toContain(CODE);
+  expect(thread!.text).toMatch(/Why tides.*The moon.*Called once.*And neaps.*The sun/s);
+  expect(change).toEqual({ kind: 'copy', text: expect.stringMatching(/```diff\n.*\+salt\n```/s) });
+
+  const draft = { prompt: 'Fix it', scope: ',,,', after: [] };
+  expect((await panel.act({ kind: 'preview', ...draft })).preview!.problem).toMatch(/names no file/);
+  expect(await panel.act({ kind: 'delegate', ...draft, allowExternal: false })).toMatchObject({
+    refused: true,
+  });
+  expect(w.engine.tasks.list()).toHaveLength(3);
+});
+
+test('an exported answer keeps its code, and can neither load an image nor swallow the document', () => {
+  expect(embedded(`Use \`a<b>\`, <img src=x> or ![p](https://example.invalid/p)\n\n${CODE}`)).toBe(
+    `Use \`a<b>\`, \\<img src=x> or !\\[p](https://example.invalid/p)\n\n${CODE}`,
+  );
+  for (const text of ['```\nnever closed', '`a\n` <img src=x> `']) {
+    expect(embedded(text).split('\n').slice(1, -1).join('\n')).toBe(text);
+  }
+});
+
+test.each([
+  [['✔ reports an Error: kindly', 'ℹ fail 1', '✖ rounds down (2ms)', 'AssertionError: 200 !== 180'], 2],
+  [['> tsc', "src/a.ts(1,7): error TS2322: Type 'string'", 'Found 1 error.'], 1],
+  [['0 errors', 'fail 0', '2 tests failed'], 2],
+  [['src/b.js:broken'], -1],
+])('failed output opens at its failure: %j', (lines, at) => expect(failureLine(lines)).toBe(at));
