@@ -32,6 +32,8 @@ export const LIMITS = {
   webSeconds: 30,
   webRedirects: 5,
   commandCharacters: 30_000,
+  /** cmd.exe takes 8,191, with its own name and switches. */
+  windowsCommandCharacters: 8_000,
   commandOutputCharacters: 64 * KB,
   commandOutputKillBytes: 256 * MB,
   commandSeconds: 120,

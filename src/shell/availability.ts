@@ -1,4 +1,4 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../contract/errors';
@@ -9,6 +9,7 @@ export interface SandboxState {
   reason?: string;
 }
 
+const APPARMOR_SETTING = 'kernel.apparmor_restrict_unprivileged_userns';
 const PROBE_SECONDS = 30;
 const PROBE =
   process.platform === 'linux' ? 'command -v socat || { echo socat: not found; exit 1; }' : 'true';
@@ -31,20 +32,29 @@ export async function probeSandbox(assets: string | undefined): Promise<SandboxS
       { writable: [folder], frozen: [], gitDir: folder, installing: true, grants, assets },
       { cwd: folder, env: { PATH: process.env.PATH, TMP: folder }, timeoutSeconds: PROBE_SECONDS },
     );
-    return exitCode === 0 ? { active: true } : { active: false, reason: explain(output) };
+    return exitCode === 0 ? { active: true } : { active: false, reason: await explainHere(output) };
   } catch (error) {
-    return { active: false, reason: explain(messageOf(error)) };
+    return { active: false, reason: await explainHere(messageOf(error)) };
   } finally {
     if (folder) await rm(folder, { recursive: true, force: true });
   }
 }
 
-function explain(failure: string): string {
+async function explainHere(failure: string): Promise<string> {
+  const setting = await readFile(`/proc/sys/${APPARMOR_SETTING.replace('.', '/')}`, 'utf8').catch(() => '');
+  return explain(failure, { restrictedByAppArmor: setting.trim() === '1' });
+}
+
+export function explain(
+  failure: string,
+  { restrictedByAppArmor }: { restrictedByAppArmor: boolean },
+): string {
   if (/(bwrap|socat): (command )?not found/.test(failure)) {
     return 'The sandbox needs the bubblewrap and socat packages. Install them with your package manager.';
   }
-  const hint = /namespace|uid.map|not permitted|Permission denied/i.test(failure)
-    ? ' It needs unprivileged user namespaces, which this system or container forbids.'
-    : '';
+  const remedy = restrictedByAppArmor
+    ? ` AppArmor restricts user namespaces here, as on Ubuntu 24.04. "sudo sysctl -w ${APPARMOR_SETTING}=0" lifts that for every program until the next boot, and the same line in /etc/sysctl.d keeps it.`
+    : ' It needs unprivileged user namespaces, which this system or container forbids.';
+  const hint = /namespace|uid.map|not permitted|Permission denied/i.test(failure) ? remedy : '';
   return `The sandbox could not start (${failure.trim().slice(0, 300)}).${hint}`;
 }

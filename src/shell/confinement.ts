@@ -1,3 +1,4 @@
+import type { CoveredCheckout } from './checkout-view';
 import type { Credentials } from './credentials';
 import type { Grants, Proxy } from './proxy';
 
@@ -7,6 +8,7 @@ export interface Policy {
   /** Files inside those that must stay as they are. */
   frozen: string[];
   gitDir: string;
+  checkout?: CoveredCheckout;
   /** Set-up has the whole network. Everything else has only what is granted. */
   installing: boolean;
   grants: Grants;
@@ -19,7 +21,10 @@ export interface Confinement extends Policy {
   sockets: string[];
   proxy?: Proxy;
   proxySocket: string;
+  /** In a folder of this command's own, which it cannot write. */
   emptyFile: string;
+  /** Java ignores the proxy's variables unless this jar is loaded. */
+  javaAgent?: string;
   searchPath: string;
 }
 

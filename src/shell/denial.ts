@@ -4,8 +4,13 @@ export interface DenialEvidence {
   refusedHosts: string[];
   hiddenPaths: string[];
   gitDir: string;
+  /** The user's checkout, if it was covered. */
+  checkout?: string;
   network: boolean;
 }
+
+export const GIT_DENIAL =
+  "The sandbox denied a write to git's folder: status, diff and log work there, but not add, commit or stash.";
 
 const GRANTS = 'deputy.sandboxGrants';
 const UNREADABLE = /No such file|ENOENT|Permission denied|EACCES|not permitted|EPERM/i;
@@ -21,7 +26,7 @@ const QUOTED_CHARACTERS = 300;
  * all but the proxy's are read from the command's own errors. A denial is therefore a hint, never a permission.
  */
 export function nameDenial(evidence: DenialEvidence): string | undefined {
-  const { refusedHosts, hiddenPaths, gitDir, network } = evidence;
+  const { refusedHosts, hiddenPaths, gitDir, checkout, network } = evidence;
   if (refusedHosts.length > 0) {
     return `The sandbox denied a connection to ${refusedHosts.join(', ')}. The user can grant hosts in ${GRANTS}.`;
   }
@@ -35,15 +40,17 @@ export function nameDenial(evidence: DenialEvidence): string | undefined {
   );
   if (hidden) return `The sandbox denied reading ${hidden}, which holds credentials.`;
 
+  const covered = checkout && lines.find((line) => line.includes(`${checkout}/`) && UNREADABLE.test(line));
+  if (covered)
+    return `The sandbox hides the user's own checkout. Use a path relative to the worktree. ${said(covered)}`;
+
   const socket = first(SOCKET);
   if (socket)
     return `The sandbox denied a socket. The user can grant ports and sockets in ${GRANTS}. ${said(socket)}`;
 
   // macOS gives no error of its own for a write.
   const write = first(READ_ONLY) ?? (process.platform === 'darwin' ? first(/not permitted/i) : undefined);
-  if (write?.includes(gitDir)) {
-    return `The sandbox denied a write to git's folder: status, diff and log work there, but not add, commit or stash. ${said(write)}`;
-  }
+  if (write?.includes(gitDir)) return `${GIT_DENIAL} ${said(write)}`;
   if (write) return `The sandbox denied a write outside the worktree and $TMPDIR. ${said(write)}`;
 
   if (network) return undefined;

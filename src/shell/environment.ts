@@ -51,6 +51,11 @@ const CACHES = {
   GOPATH: 'go',
   GOMODCACHE: 'go-modules',
   GRADLE_USER_HOME: 'gradle',
+  MAVEN_USER_HOME: 'maven',
+  NUGET_PACKAGES: 'nuget',
+  NUGET_HTTP_CACHE_PATH: 'nuget-http',
+  NUGET_PLUGINS_CACHE_PATH: 'nuget-plugins',
+  DOTNET_CLI_HOME: 'dotnet',
 };
 
 /** The editor's environment without its secrets, its sockets or any way back to the user's files. */

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo, ListenOptions, Socket } from 'node:net';
-import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
-import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
+import type { Settings } from '../contract/settings';
 import {
   canonicalizeHost,
+  createHttpProxyServer,
+  createResolvedAddressGuard,
+  matchesDomainPatternWithPort,
   resolveParentProxy,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-import type { Settings } from '../contract/settings';
+} from './runtime';
 
 export type Grants = Settings['sandboxGrants'];
 

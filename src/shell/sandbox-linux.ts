@@ -1,19 +1,20 @@
 import { access, chmod, constants } from 'node:fs/promises';
-import { join } from 'node:path';
-import { getApplySeccompBinaryPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
+import { dirname, join } from 'node:path';
+import { buildView, type CoveredCheckout } from './checkout-view';
+import type { Confinement, Wrapped } from './confinement';
 import {
   cleanupBwrapMountPoints,
+  getApplySeccompBinaryPathAsync,
+  quote,
   wrapCommandWithSandboxLinux,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
-import type { Confinement, Wrapped } from './confinement';
+} from './runtime';
 import { placesOfOtherSockets, realPaths } from './sockets';
 
 /** Where the runtime offers the proxy inside the sandbox's own network. */
 const PROXY_PORT = 3128;
 
 export async function wrapOnLinux(command: string, confinement: Confinement): Promise<Wrapped> {
-  const { writable, credentials, sockets, proxy, proxySocket, assets } = confinement;
+  const { writable, credentials, sockets, proxy, proxySocket, assets, checkout, emptyFile } = confinement;
   const hidden = sockets.length > 0 ? await placesOfOtherSockets(sockets, writable) : [];
   const programs = await realPaths(confinement.searchPath.split(':'));
   const prelude = [
@@ -28,6 +29,7 @@ export async function wrapOnLinux(command: string, confinement: Confinement): Pr
     httpSocketPath: proxySocket,
     socksSocketPath: proxySocket,
     proxyAuthToken: proxy?.token,
+    javaAgentJarPath: confinement.javaAgent,
     allowAllUnixSockets: sockets.length > 0,
     seccompConfig: { applyPath: await socketFilter(assets) },
     readConfig: {
@@ -35,12 +37,27 @@ export async function wrapOnLinux(command: string, confinement: Confinement): Pr
       allowWithinDeny: [confinement.gitDir, proxySocket, ...sockets, ...programs],
     },
     writeConfig: { allowOnly: writable, denyWithinAllow: confinement.frozen },
-    // Package managers stop at a settings file that they cannot read, so it is shown as empty.
-    maskedFileBinds: credentials.files.map((realPath) => ({ realPath, fakePath: confinement.emptyFile })),
+    maskedFileBinds: [
+      // Package managers stop at a settings file that they cannot read, so it is shown as empty.
+      ...credentials.files.map((realPath) => ({ realPath, fakePath: emptyFile })),
+      ...(checkout ? await mountsOver(checkout, join(dirname(emptyFile), 'view')) : []),
+    ],
     // The runtime would search the editor's own working folder for files to protect. None there is writable.
     ripgrepConfig: { command: 'true' },
   });
   return { commandLine: `exec ${commandLine}`, release: cleanupBwrapMountPoints };
+}
+
+/** The runtime mounts each `fakePath` read-only at its `realPath`, in order, and a folder serves as well as a file. */
+async function mountsOver(
+  checkout: CoveredCheckout,
+  view: string,
+): Promise<{ realPath: string; fakePath: string }[]> {
+  await buildView(view, checkout);
+  return [
+    { realPath: checkout.path, fakePath: view },
+    ...checkout.kept.map((folder) => ({ realPath: folder, fakePath: folder })),
+  ];
 }
 
 /** The program that forbids Unix sockets. The runtime would go on without it, and leave Docker's within reach. */

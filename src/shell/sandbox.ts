@@ -1,20 +1,23 @@
-// The runtime's SandboxManager holds one network policy for a whole process, takes over its signals and
-// leaves a bridge running if it is killed. Its parts are used directly, so each command has its own policy.
 import { mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
-import type { Confinement, Policy, Wrapped } from './confinement';
+import type { Policy, Wrapped } from './confinement';
 import { findCredentials } from './credentials';
 import { nameDenial } from './denial';
 import { execute, type ExecuteOptions, type Execution } from './execute';
 import { startProxy, type Proxy } from './proxy';
+import { getJavaProxyAgentJarPathAsync } from './runtime';
 import { wrapOnLinux } from './sandbox-linux';
+import { wrapOnMacOS } from './sandbox-macos';
 import { grantedSockets } from './sockets';
 
 /** The command travels in a variable, so that no layer of the wrapping has to quote it. */
-const INNERMOST = 'export TMPDIR="$TMP"; exec bash -c "$DEPUTY_COMMAND"';
-const MACOS_DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/dtracehelper'];
+const INNERMOST = [
+  'export TMPDIR="$TMP"',
+  // Java knows neither TMPDIR nor HOME, and would write to /tmp and ~/.m2.
+  'export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS \\"-Djava.io.tmpdir=$TMP\\" \\"-Dmaven.repo.local=$MAVEN_USER_HOME/repository\\""',
+  'exec bash -c "$DEPUTY_COMMAND"',
+].join('; ');
 
 export async function runSandboxed(
   command: string,
@@ -37,7 +40,8 @@ export async function runSandboxed(
       );
     }
     const searchPath = options.env.PATH ?? '';
-    const confinement = { ...policy, credentials, sockets, proxy, proxySocket, emptyFile, searchPath };
+    const files = { proxySocket, emptyFile, javaAgent: await javaAgentFor(policy) };
+    const confinement = { ...policy, ...files, credentials, sockets, proxy, searchPath };
     wrapped = onLinux ? await wrapOnLinux(INNERMOST, confinement) : wrapOnMacOS(INNERMOST, confinement);
 
     const env = { ...options.env, DEPUTY_COMMAND: command };
@@ -48,6 +52,7 @@ export async function runSandboxed(
       refusedHosts: proxy?.refused() ?? [],
       hiddenPaths: [...credentials.folders, ...credentials.files],
       gitDir: policy.gitDir,
+      checkout: policy.checkout?.path,
       network: policy.installing,
     });
     return { ...execution, denial };
@@ -58,19 +63,8 @@ export async function runSandboxed(
   }
 }
 
-export function wrapOnMacOS(command: string, confinement: Confinement): Wrapped {
-  const { writable, frozen, credentials, proxy } = confinement;
-  return {
-    commandLine: wrapCommandWithSandboxMacOS({
-      command,
-      needsNetworkRestriction: proxy !== undefined,
-      httpProxyPort: proxy?.port,
-      proxyAuthToken: proxy?.token,
-      // Commands share the machine's loopback here, and the runtime opens all of it or none.
-      allowLocalBinding: confinement.grants.ports.length > 0,
-      allowUnixSockets: [...confinement.sockets, ...writable],
-      readConfig: { denyOnly: [...credentials.folders, ...credentials.files], allowWithinDeny: writable },
-      writeConfig: { allowOnly: [...writable, ...MACOS_DEVICES], denyWithinAllow: frozen },
-    }),
-  };
+async function javaAgentFor({ installing, grants, assets }: Policy): Promise<string | undefined> {
+  if (installing || grants.hosts.length === 0) return undefined;
+  if (assets) return join(assets, 'vendor', 'java-proxy-agent', 'srt-proxy-agent.jar');
+  return (await getJavaProxyAgentJarPathAsync()) ?? undefined;
 }

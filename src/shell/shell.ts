@@ -4,8 +4,10 @@ import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import type { Settings } from '../contract/settings';
 import { probeSandbox, type SandboxState } from './availability';
-import { commandEnvironment, isInside } from './environment';
+import { canCover, coverCheckout } from './checkout-view';
+import { commandEnvironment, isInside, type Environment } from './environment';
 import { execute, type Execution } from './execute';
+import { withPortRange } from './ports';
 
 export type { SandboxState } from './availability';
 
@@ -21,6 +23,8 @@ export interface Workplace {
   folder: string;
   tempDir: string;
   cacheDir: string;
+  /** A git directory that is not the user's, and so may be written. */
+  ownGitDir?: string;
 }
 
 export interface RunOptions {
@@ -81,6 +85,13 @@ export class Shell {
     );
   }
 
+  /** Whether a run would have the machine's ports and sockets to itself. */
+  async isolates(unsandboxed = false): Promise<boolean> {
+    const { ports, sockets } = this.options.settings().sandboxGrants;
+    const ownNetwork = process.platform === 'linux' && ports.length === 0 && sockets.length === 0;
+    return (await this.confines(unsandboxed)) && ownNetwork;
+  }
+
   /** A command that fails, or is stopped, resolves. Only one that may not run at all rejects. */
   async run(command: string, options: RunOptions): Promise<CommandResult> {
     requireRunnable(command);
@@ -88,7 +99,9 @@ export class Shell {
     const stop = (): void => stopper.abort();
     if (this.disposed || options.signal?.aborted) stop();
     options.signal?.addEventListener('abort', stop);
-    const result = this.start(command, { ...options, signal: stopper.signal });
+    const result = withPortRange(options.place.root, (ports) =>
+      this.start(command, { ...options, signal: stopper.signal }, ports),
+    );
     this.running.set(result, stopper);
     try {
       return await result;
@@ -104,7 +117,7 @@ export class Shell {
     await Promise.allSettled([this.probe, ...this.running.keys()]);
   }
 
-  private async start(command: string, options: RunOptions): Promise<CommandResult> {
+  private async start(command: string, options: RunOptions, ports: Environment): Promise<CommandResult> {
     const { place, signal, onOutput, installing = false, timeoutSeconds = LIMITS.commandSeconds } = options;
     const { checkout, gitDir, assets, settings } = this.options;
     const sandboxed = await this.confines(options.unsandboxed);
@@ -116,22 +129,39 @@ export class Shell {
 
     const { root, tempDir, cacheDir } = place;
     const env = await commandEnvironment(process.env, { checkout, cwd, tempDir, cacheDir }, { installing });
-    const execution = { cwd, env, timeoutSeconds, signal, onOutput };
+    const execution = { cwd, env: { ...env, ...ports }, timeoutSeconds, signal, onOutput };
     if (!sandboxed) return { ...(await execute(command, execution)), sandboxed };
 
     const { runSandboxed } = await import('./sandbox');
-    const writable = [root, tempDir, cacheDir];
-    const grants = settings().sandboxGrants;
-    const policy = { writable, frozen: [join(root, '.git')], gitDir, installing, grants, assets };
+    // Set-up is the user's own command, and may well copy something from their checkout.
+    const covers = !installing && canCover(checkout, root);
+    const policy = {
+      writable: [root, tempDir, cacheDir, ...(place.ownGitDir ? [place.ownGitDir] : [])],
+      frozen: [join(root, '.git')],
+      checkout: covers
+        ? await coverCheckout(checkout, root, assets ? [gitDir, assets] : [gitDir])
+        : undefined,
+      grants: settings().sandboxGrants,
+      gitDir,
+      installing,
+      assets,
+    };
+    Object.assign(execution.env, lfsStorageIn(tempDir));
     return { ...(await runSandboxed(command, policy, execution)), sandboxed };
   }
 }
 
-function requireRunnable(command: string): void {
-  if (command.length > LIMITS.commandCharacters) {
+/** Even `git status` runs the LFS filter, which would write in git's folder. */
+function lfsStorageIn(folder: string): Environment {
+  return { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'lfs.storage', GIT_CONFIG_VALUE_0: join(folder, 'lfs') };
+}
+
+export function requireRunnable(command: string, platform = process.platform): void {
+  const limit = platform === 'win32' ? LIMITS.windowsCommandCharacters : LIMITS.commandCharacters;
+  if (command.length > limit) {
     throw new DeputyError(
       'limit-exceeded',
-      `A command holds at most ${LIMITS.commandCharacters} characters, and this one has ${command.length}. Put it in a file and run that.`,
+      `A command holds at most ${limit} characters, and this one has ${command.length}. Put it in a file and run that.`,
     );
   }
   if (command.includes('\0'))

@@ -1,3 +1,5 @@
+import { relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { LIMITS } from '../contract/limits';
 import type { CommandStep } from '../contract/settings';
 import type { CommandResult, Shell, Workplace } from './shell';
@@ -30,10 +32,20 @@ export async function runStep(
     installing,
     unsandboxed,
     signal,
-    onOutput: (text) => onProgress?.({ kind: 'output', command, text }),
+    onOutput: (text) => onProgress?.({ kind: 'output', command, text: withRelativePaths(text, place) }),
   });
   signal.throwIfAborted();
   if (result.ended === 'cancelled') throw new Error(`"${command}" was stopped because Deputy is closing.`);
   onProgress?.({ kind: 'ended', command, exitCode: result.exitCode });
-  return { ...result, command };
+  return { ...result, command, output: withRelativePaths(result.output, place) };
+}
+
+/** The worktree that a check ran in is of no use to whoever reads its output. */
+function withRelativePaths(output: string, { root, folder }: Workplace): string {
+  const shorten = (text: string, path: string): string => {
+    const way = relative(folder, path);
+    const short = way && way + sep;
+    return text.replaceAll(`${pathToFileURL(path).href}/`, short).replaceAll(path + sep, short);
+  };
+  return [folder, root].reduce(shorten, output);
 }
