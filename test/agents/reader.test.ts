@@ -122,10 +122,11 @@ describe('an agent file', () => {
     expect(registry.get('a2')!.description).toBe('Reviews SQL: slow queries.');
   });
 
-  test("from the template keeps a built-in agent's tools, and one that git ignores says so", async () => {
+  test("from the template keeps a built-in agent's tools, and one that is ignored or empty says so", async () => {
     const registry = await registryOf({
       'agents/implementer/AGENT.md': agentTemplate('implementer'),
       'agents/hidden/AGENT.md': agentTemplate('hidden'),
+      'agents/blank/AGENT.md': '\n',
       '.gitignore': 'hidden/\n',
     });
     const { tools, instructions } = builtInAgents().find(({ id }) => id === 'implementer')!;
@@ -135,6 +136,7 @@ describe('an agent file', () => {
     });
     expect(registry.problems.filter(({ severity }) => severity !== 'info')).toMatchObject([
       { file: 'agents/hidden/AGENT.md', message: expect.stringContaining('Git ignores this file') },
+      { file: 'agents/blank/AGENT.md', message: expect.stringContaining('empty') },
     ]);
   });
 

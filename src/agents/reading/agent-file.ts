@@ -108,7 +108,8 @@ export function readAgentFile(
   const isAgent =
     byPlace ||
     (source === 'agentMd' ? declares : 'text' in content && /^\s*---/.test(content.text) && declares);
-  if (!isAgent || isEmpty) return { isLead: false, policy, problems: isRoot ? problems : [] };
+  if (byPlace && isEmpty) report('warning', 1, 'The file is empty, so it defines no agent.');
+  if (!isAgent || isEmpty) return { isLead: false, policy, problems: isRoot || byPlace ? problems : [] };
 
   const pathId = idOfPath(path);
   const id = idFrom(reader.text('id') ?? reader.text('name') ?? '') || pathId;
