@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Registry } from '../agents/registry';
 import { asksForChange } from '../agents/routing/intent';
 import { DeputyError } from '../contract/errors';
@@ -6,6 +7,7 @@ import type { Step } from '../contract/task';
 import type { RepoPath } from '../git/core/ids';
 import { overlap } from '../scope/overlap';
 import { Scope } from '../scope/scope';
+import { separate } from '../scope/separate';
 import type { Engine } from '../tasks/engine';
 import { ancestorsOf, graphProblems, inOrder } from './graph';
 import { readPlan } from './plan-schema';
@@ -14,6 +16,8 @@ import type { ProposedStep } from './plan-schema';
 export interface Rules {
   policy: Settings['codingPolicy'];
   registry: Registry;
+  /** Relative to the workspace folder. */
+  files: string[];
 }
 
 /** A plan with problems cannot run. What could be corrected is noted on its step instead. */
@@ -23,7 +27,8 @@ export interface GatedPlan {
 }
 
 export async function rulesOf(engine: Engine): Promise<Rules> {
-  return { policy: engine.settings().codingPolicy, registry: await engine.catalog.current() };
+  const [registry, files] = await Promise.all([engine.catalog.current(), engine.estimates.files()]);
+  return { policy: engine.settings().codingPolicy, registry, files };
 }
 
 function correct(step: Step, change: Partial<Step>, was: string, why: string): void {
@@ -68,13 +73,25 @@ function sharedPath(a: Step, b: Step): RepoPath | undefined {
   return overlap(Scope.parse(a.scope), Scope.parse(b.scope));
 }
 
+/** Lets two steps run side by side if their globs meet only in names that nobody would create. */
+function keepApart(steps: [Step, Step], path: RepoPath, files: string[]): boolean {
+  const parted = separate(Scope.parse(steps[0].scope), Scope.parse(steps[1].scope), files as RepoPath[]);
+  for (const [index, step] of steps.entries()) {
+    const scope = parted?.[index];
+    if (!scope || isDeepStrictEqual(scope, step.scope)) continue;
+    const why = `It met another step's only in names such as ${path}, so it was narrowed and both run at once.`;
+    correct(step, { scope }, `was scope ${step.scope.join(', ')}`, why);
+  }
+  return parted !== undefined;
+}
+
 /** New dependencies follow one order of the whole plan, so they cannot close a cycle. */
-function orderOverlaps(steps: Step[]): void {
+function orderOverlaps(steps: Step[], files: string[]): void {
   const scoped = inOrder(steps).filter((step) => step.scope.length > 0);
   for (const [index, step] of scoped.entries()) {
     for (const earlier of scoped.slice(0, index).reverse()) {
       const path = ancestorsOf(steps, step).has(earlier.id) ? undefined : sharedPath(earlier, step);
-      if (path === undefined) continue;
+      if (path === undefined || keepApart([earlier, step], path, files)) continue;
       const after = [...step.after, earlier.id];
       correct(
         step,
@@ -97,7 +114,7 @@ function problemsOf(work: () => void, subject: string): string[] {
 }
 
 /** Deterministic: it calls no model and changes nothing but its copy of the steps. */
-export function gate(proposed: ProposedStep[], { policy, registry }: Rules): GatedPlan {
+export function gate(proposed: ProposedStep[], { policy, registry, files }: Rules): GatedPlan {
   const steps = proposed.map((step): Step => ({ ...step, after: [...new Set(step.after)], corrections: [] }));
   const problems = graphProblems(steps);
   for (const step of steps) {
@@ -106,7 +123,7 @@ export function gate(proposed: ProposedStep[], { policy, registry }: Rules): Gat
     correctAgent(step, registry);
   }
   if (problems.length === 0)
-    problems.push(...problemsOf(() => orderOverlaps(steps), 'The steps cannot be ordered'));
+    problems.push(...problemsOf(() => orderOverlaps(steps, files), 'The steps cannot be ordered'));
   return { steps, problems };
 }
 

@@ -1,6 +1,6 @@
 import { classifyWork } from '../agents/routing/intent';
 import type { Work } from '../agents/routing/intent';
-import { proposeScope } from '../agents/routing/propose-scope';
+import { proposeScope } from '../agents/routing/scope/propose';
 import { codeOf, messageOf, parseRequest } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { promptSchema } from '../contract/task';
@@ -10,15 +10,18 @@ import { askStructured } from '../models/ask-for-value';
 import { chooseModel } from '../models/choose-model';
 import type { Model } from '../models/model';
 import type { Engine } from '../tasks/engine';
+import { cutEnd } from '../workers/cut';
 import { frameUntrusted } from '../workers/framing';
+import { describeLayout } from '../workers/layout';
 import { gate, requireRunnable, rulesOf } from './gate';
 import type { Rules } from './gate';
-import { describeLayout } from './layout';
+import { describeConcerned, hasSeveralParts } from './objective';
 import { planSchema } from './plan-schema';
 import type { ProposedStep } from './plan-schema';
 
 const AGENTS_OFFERED = 25;
 const LAYOUT_CHARACTERS = 12_000;
+const CONCERNED_CHARACTERS = 6_000;
 
 export interface Plan {
   work: Work;
@@ -53,12 +56,12 @@ function describeAgents({ registry }: Rules, objective: string): string {
     .join('\n');
 }
 
-function promptFor(objective: string, rules: Rules, layout: string): string {
+function promptFor(objective: string, rules: Rules, layout: string, concerned: string): string {
   const coding =
     rules.policy === 'direct'
       ? 'Changes to files are never delegated here: route them "direct".'
-      : 'A delegated step that changes files needs a scope: the narrowest paths or globs that cover the change and its tests. Steps whose scopes overlap cannot run in parallel.';
-  return `Split the objective below into the fewest steps that do it, at most ${LIMITS.planSteps}, and call submit_plan.
+      : 'A delegated step that changes files needs a scope: the narrowest paths or globs that cover the change and its tests. Give each independent change a step of its own, since steps with separate scopes run in parallel. Keep a change and its tests in one step, and join changes that need the same file. Name files outright, new ones too, rather than with broad globs.';
+  return `Split the objective below into steps, at most ${LIMITS.planSteps} and no more than it needs, and call submit_plan.
 
 Routes:
 - delegate: a child agent does it. The child knows only its prompt and the reports of the steps that it comes after, so write the prompt to stand alone, beginning with what to do.
@@ -73,6 +76,8 @@ ${frameUntrusted('The agents', describeAgents(rules, objective))}
 
 ${frameUntrusted("The repository's layout", layout)}
 
+${frameUntrusted('The files that a search found for each part of the objective. They are leads, and may be wrong', concerned || 'None.')}
+
 The objective:
 ${objective}`;
 }
@@ -84,7 +89,8 @@ async function split(
   signal?: AbortSignal,
 ): Promise<{ steps: ProposedStep[]; notices: string[] }> {
   const { model: configured, planner } = engine.settings();
-  const files = await engine.estimates.files();
+  const { files } = rules;
+  const concerned = await describeConcerned({ repository: engine.repository, files }, objective);
   const ask = (model: Model): Promise<{ steps: ProposedStep[] }> =>
     askStructured({
       model,
@@ -94,6 +100,7 @@ async function split(
         objective,
         rules,
         describeLayout(files, Math.min(LAYOUT_CHARACTERS, model.maxInputTokens)),
+        cutEnd(concerned, Math.min(CONCERNED_CHARACTERS, Math.floor(model.maxInputTokens / 2))),
       ),
       tool: { name: 'submit_plan', description: 'Submits the whole plan.', schema: planSchema },
       check: ({ steps }) => gate(steps, rules).problems,
@@ -123,10 +130,11 @@ async function singleStep(
   const step = { id: work, description: label(objective), prompt: objective, after: [] };
   if (work === 'research') return { ...step, route: 'delegate', scope: [] };
   const route = rules.policy === 'direct' ? 'direct' : 'delegate';
-  return { ...step, route, scope: proposeScope(objective, await engine.estimates.files()) };
+  const project = { repository: engine.repository, files: rules.files };
+  return { ...step, route, scope: await proposeScope(project, objective) };
 }
 
-/** Starts nothing. Only mixed or unknown work costs a model request. */
+/** Starts nothing. A question or a single change costs no model request. */
 export async function makePlan(
   engine: Engine,
   request: unknown,
@@ -135,8 +143,9 @@ export async function makePlan(
   const objective = parseRequest(promptSchema, request, 'The objective').trim();
   const rules = await rulesOf(engine);
   const work = classifyWork(objective);
+  const isOneChange = work === 'coding' && (rules.policy === 'direct' || !hasSeveralParts(objective));
   const { steps, notices } =
-    !alwaysSplit && (work === 'research' || work === 'coding')
+    !alwaysSplit && (work === 'research' || isOneChange)
       ? { steps: [await singleStep(engine, objective, work, rules)], notices: [] }
       : await split(engine, objective, rules, signal);
   return { work, notices, steps: requireRunnable(gate(steps, rules)) };

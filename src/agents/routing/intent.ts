@@ -26,7 +26,8 @@ const CODING_VERBS = wordSet(`
   cleanup tidy simplify format reformat document generate introduce insert append drop enable disable configure
   set setup install uninstall integrate extend split merge revert correct repair resolve handle support translate
   wire scaffold deprecate restructure reorganize reorganise redesign adjust tweak apply annotate harden speed
-  switch swap increase decrease reduce prevent strip wrap expose develop purge erase wipe prune sort put`);
+  switch swap increase decrease reduce prevent strip wrap expose develop purge erase wipe prune sort put
+  allow disallow throw rework reorder`);
 
 const QUESTION_WORDS = wordSet('what why how where when which who whose is are does did should was were has');
 const AUXILIARY_QUESTION =

@@ -1,4 +1,4 @@
-import { proposeScope } from '../../agents/routing/propose-scope';
+import { proposeScope } from '../../agents/routing/scope/propose';
 import type { Registry } from '../../agents/registry';
 import { DeputyError } from '../../contract/errors';
 import { label } from '../../contract/wording';
@@ -42,7 +42,11 @@ export async function previewDraft(
   const { prompt, after } = draft;
   const mayPropose = draft.scope === undefined && engine.settings().codingPolicy === 'isolated';
   const patterns = mayPropose
-    ? proposeScope(prompt, await engine.estimates.files(), activeFile)
+    ? await proposeScope(
+        { repository: engine.repository, files: await engine.estimates.files() },
+        prompt,
+        activeFile,
+      )
     : patternsIn(draft.scope ?? '');
   const [found, registry] = await Promise.all([
     engine.estimates.previewScope(patterns, after),
