@@ -27,6 +27,8 @@ export interface PlanGroup extends GroupBase {
   /** The steps left to the user that are done, with the answer to each question. */
   done: Record<string, string>;
   notices: string[];
+  /** Steps taken out of the draft, oldest first, with their place and the steps that came after them. */
+  removed?: { step: Step; at: number; followers: string[] }[];
 }
 
 export type Group = ReviewGroup | PlanGroup;

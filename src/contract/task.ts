@@ -27,6 +27,11 @@ export const taskRequestSchema = z.object({
   timeoutSeconds: z.number().positive().max(86_400).optional(),
   maxIterations: z.number().int().min(1).max(500).optional(),
   folder: z.string().max(4096).optional(),
+  /** The ids of the findings that it is to fix. */
+  fixes: z
+    .array(name)
+    .max(LIMITS.findings * LIMITS.reviewers)
+    .optional(),
 });
 export type TaskRequest = z.infer<typeof taskRequestSchema>;
 

@@ -15,6 +15,8 @@ export interface Desk {
   readyToDelegate(engine: Engine, options?: { model?: string }): Promise<boolean>;
   activeFile(engine: Engine): string | undefined;
   openFile(engine: Engine, path: string, line?: number): Promise<void>;
+  /** A file as the user sees it, with its unsaved edits. */
+  presentText(engine: Engine, path: string): Promise<string | undefined>;
   saveFiles(engine: Engine): Promise<void>;
   saveCommands(engine: Engine, commands: Proposals): Promise<void>;
   offerStep(plan: string, step: string): Promise<void>;

@@ -69,6 +69,8 @@ export class Feed implements Subscription {
       engine.traffic.onDidChange(() => this.schedule()),
       engine.catalog.onDidChange(() => this.readSetup()),
       desk.onDidChangeSetup(() => this.readSetup()),
+      // A page's findings follow the code.
+      desk.onDidChangeFiles(() => this.sent.page && 'findings' in this.sent.page && this.schedule()),
     ];
     this.readSetup();
     this.flush(board.all());

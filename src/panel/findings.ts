@@ -1,16 +1,64 @@
-import { createHash } from 'node:crypto';
-import type { CheckedFinding } from '../contract/task';
+import { DeputyError } from '../contract/errors';
+import type { ReviewFinding } from '../contract/review';
+import { fixFindings } from '../review/fix';
+import { followFindings } from '../review/follow';
+import type { FollowedFinding } from '../review/follow';
+import { outcomeNamed } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
+import type { Engine } from '../tasks/engine';
+import type { TaskRecord } from '../tasks/state/record';
+import type { Desk } from './desk';
+import type { EngineAction } from './protocol/actions';
 import type { ShownFinding } from './protocol/pages';
 
-/** Stays the same while a review's later parts change the order. */
-export function keyOf({ path, line, message, evidence }: CheckedFinding): string {
-  return createHash('sha256')
-    .update(JSON.stringify([path, line, message, evidence]))
-    .digest('hex')
-    .slice(0, 12);
+function shown({ id, path, line, quote, absent, message, severity, evidence }: ReviewFinding): ShownFinding {
+  return { key: id, path, line, quote, absent, message, severity, evidence };
 }
 
 export function shownFindings({ findings, unsupported }: ReviewOutcome): ShownFinding[] {
-  return [...findings, ...unsupported].map((finding) => ({ ...finding, key: keyOf(finding) }));
+  return [...findings, ...unsupported].map(shown);
+}
+
+async function followed(engine: Engine, desk: Desk, source: string): Promise<FollowedFinding[]> {
+  return followFindings(engine, await outcomeNamed(engine, source), (path) => desk.presentText(engine, path));
+}
+
+/** Puts a page's findings on their present lines, and says which are gone or fixed. */
+export async function followingTheCode<Page extends { findings: ShownFinding[] }>(
+  engine: Engine,
+  desk: Desk,
+  source: string,
+  page: Page,
+): Promise<Page> {
+  if (page.findings.length === 0) return page;
+  const byId = new Map((await followed(engine, desk, source)).map((finding) => [finding.id, finding]));
+  const findings = page.findings.map((finding) => {
+    const { line = finding.line, gone, fix } = byId.get(finding.key) ?? {};
+    return {
+      ...finding,
+      line,
+      gone,
+      fix: fix && { id: fix.id, name: fix.name, merged: fix.disposition === 'merged' },
+    };
+  });
+  return { ...page, findings };
+}
+
+/** The line is looked up at the click, because the page does not hear of every keystroke. */
+export async function openFinding(
+  engine: Engine,
+  desk: Desk,
+  { source, finding: id }: Extract<EngineAction, { kind: 'openFinding' }>,
+): Promise<void> {
+  const finding = (await followed(engine, desk, source)).find((each) => each.id === id);
+  if (!finding) throw new DeputyError('invalid-request', 'This finding is no longer on record.');
+  await desk.openFile(engine, finding.path, finding.line);
+}
+
+export async function fix(
+  engine: Engine,
+  { source, findings, after }: Extract<EngineAction, { kind: 'fix' }>,
+): Promise<TaskRecord> {
+  const chosen = (await outcomeNamed(engine, source)).findings.filter(({ id }) => findings.includes(id));
+  return fixFindings(engine, chosen, after);
 }

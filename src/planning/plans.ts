@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { DeputyError, parseRequest } from '../contract/errors';
 import type { PlanGroup } from '../contract/group';
 import { promptSchema } from '../contract/task';
@@ -8,10 +7,12 @@ import { label } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
 import { describeCollision } from '../tasks/state/claims';
 import { hasEnded } from '../tasks/state/record';
-import { requireRunnable, validatePlan } from './gate';
+import { revisePlan } from './drafts';
+import { validatePlan } from './gate';
+import { stepsNamed } from './numbers';
 import { makePlan } from './planner';
 import type { PlanOptions } from './planner';
-import { planProgress } from './progress';
+import { planProgress, wouldStrandEdits } from './progress';
 import { changePlan, planOf, requireState } from './stored-plan';
 import { advancePlan } from './supervise';
 
@@ -39,34 +40,13 @@ export async function draftPlan(
   return plan;
 }
 
-function whatRuns({ id, route, scope, after, agent }: Step): unknown[] {
-  return [id, route, scope, after, agent];
-}
-
-/** A correction stays on its step until the user changes what it was about. */
-function withEarlierCorrections(steps: Step[], earlier: Step[]): Step[] {
-  return steps.map((step) => {
-    const same = earlier.find((each) => isDeepStrictEqual(whatRuns(each), whatRuns(step)));
-    return { ...step, corrections: [...new Set([...(same?.corrections ?? []), ...step.corrections])] };
-  });
-}
-
-/** The user's edits pass through the same gate. A refused edit leaves the draft as it was. */
-export async function revisePlan(engine: Engine, id: string, steps: unknown): Promise<PlanGroup> {
-  const gated = requireRunnable(await validatePlan(engine, steps));
-  return changePlan(engine, id, (plan) => {
-    requireState(plan, 'draft');
-    return { ...plan, steps: withEarlierCorrections(gated, plan.steps) };
-  });
-}
-
 async function requireFreeScopes(engine: Engine, steps: Step[]): Promise<void> {
   for (const step of steps.filter((each) => each.route === 'delegate' && each.scope.length > 0)) {
     const { collisions } = await engine.estimates.previewScope(step.scope);
     if (!collisions[0]) continue;
     throw new DeputyError(
       'scope-overlap',
-      `The scope of step "${step.id}" is taken: ${describeCollision(collisions[0], engine.repository.prefix)}. Narrow the scope, or merge or discard the holder first.`,
+      `The scope of ${stepsNamed(steps, [step.id])} is taken: ${describeCollision(collisions[0], engine.repository.prefix)}. Narrow the scope, or merge or discard the holder first.`,
       { tasks: collisions.map(({ holder }) => holder.id) },
     );
   }
@@ -106,6 +86,17 @@ export async function dismissPlan(engine: Engine, id: string): Promise<PlanGroup
   return plan;
 }
 
+/** Undoes `dismissPlan`. A plan of which nothing had begun is a draft again. Stopped steps wait to be resumed. */
+export async function reopenPlan(engine: Engine, id: string): Promise<PlanGroup> {
+  await changePlan(engine, id, (plan) => {
+    if (plan.state !== 'dismissed') return plan;
+    const begun = Object.keys({ ...plan.tasks, ...plan.done }).length > 0;
+    return { ...plan, state: begun ? 'approved' : 'draft' };
+  });
+  await advancePlan(engine, id);
+  return planOf(engine, id);
+}
+
 /**
  * The user has done a step, answered its question, or taken over one whose child did not finish.
  * The answer goes to the steps that come after it.
@@ -122,7 +113,14 @@ export async function completeStep(
     if (!progress) throw new DeputyError('invalid-request', `The plan has no step "${stepId}".`);
     const { step, status, task } = progress;
     if (status === 'ready' || status === 'completed' || status === 'done' || (task && !hasEnded(task))) {
-      throw new DeputyError('invalid-request', `Step "${stepId}" is not waiting for you: it is ${status}.`);
+      throw new DeputyError('invalid-request', `This step is not waiting for you: it is ${status}.`);
+    }
+    if (task && wouldStrandEdits(task)) {
+      throw new DeputyError(
+        'invalid-request',
+        `${task.name} left edits that later steps could not build on. Resume it, or merge or discard them first.`,
+        { tasks: [task.id] },
+      );
     }
     if (step.route === 'clarify' || answer.trim()) parseRequest(promptSchema, answer, 'The answer');
     return { ...plan, done: { ...plan.done, [stepId]: answer.trim() } };

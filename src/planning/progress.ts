@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { PlanGroup } from '../contract/group';
 import type { Step, TaskStatus } from '../contract/task';
 import { count } from '../contract/wording';
 import type { Engine } from '../tasks/engine';
-import { endingOf, holdsScope } from '../tasks/state/record';
+import { endingOf, hasChanges, hasEnded, holdsScope, isMergeable } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
 import type { Verification } from '../verify/verdict';
 import { ancestorsOf, inOrder } from './graph';
+import { stepsNamed, withNumbers } from './numbers';
 
 /**
  * A step that has a task takes the task's status. Otherwise it is `pending` while earlier steps are under way,
@@ -43,7 +45,7 @@ export function refusalPrefix(step: Step): string {
   return `Step "${step.id}" could not start. `;
 }
 
-/** Step ids are anyone's text, so `constructor` must not find what every object inherits. */
+/** A step may have the id `constructor`, which every object inherits. */
 export function entryFor(record: Record<string, string>, step: Step): string | undefined {
   return Object.hasOwn(record, step.id) ? record[step.id] : undefined;
 }
@@ -54,7 +56,24 @@ export function hasResult({ status, task }: StepProgress): boolean {
   return task?.progress.status === 'partial' && task.disposition !== 'discarded';
 }
 
-function progressOfTask(step: Step, task: TaskRecord): StepProgress {
+/** Later tasks can start only from a result that is complete or partial. */
+export function wouldStrandEdits(task: TaskRecord): boolean {
+  return holdsScope(task) && task.progress.status !== 'partial';
+}
+
+/** The completed handle whose work the newest one has left as it was, as a follow-up question does. */
+function stillStanding(engine: Engine, task: TaskRecord): TaskRecord | undefined {
+  let earlier = engine.tasks.find(task.follows ?? '');
+  while (earlier && earlier.progress.status !== 'completed')
+    earlier = engine.tasks.find(earlier.follows ?? '');
+  if (!earlier || !hasChanges(earlier)) return hasChanges(task) ? undefined : earlier;
+  const same = isDeepStrictEqual(task.result?.changes, earlier.result?.changes);
+  return same && hasEnded(task) && task.disposition !== 'discarded' ? earlier : undefined;
+}
+
+function progressOfTask(engine: Engine, step: Step, task: TaskRecord): StepProgress {
+  const standing = stillStanding(engine, task);
+  if (standing) return { step, task, detail: endingOf(standing)?.report?.summary, status: 'completed' };
   const ending = endingOf(task);
   const detail = ending?.error ?? ending?.report?.summary;
   if (task.disposition === 'merged') return { step, task, detail, status: 'completed' };
@@ -67,10 +86,14 @@ function progressOf(engine: Engine, plan: PlanGroup, step: Step, earlier: StepPr
   const taskId = entryFor(plan.tasks, step);
   const task = taskId === undefined ? undefined : engine.tasks.latest(taskId);
   if (answer !== undefined) return { step, task, status: 'done', detail: answer || undefined };
-  if (task) return progressOfTask(step, task);
+  if (task) return progressOfTask(engine, step, task);
   if (taskId) return { step, status: 'interrupted', detail: 'Its task is no longer on record.' };
 
-  const names = (steps: StepProgress[]): string => steps.map((each) => each.step.id).join(', ');
+  const names = (steps: StepProgress[]): string =>
+    stepsNamed(
+      plan.steps,
+      steps.map((each) => each.step.id),
+    );
   const stopped = earlier.filter((each) => STOPPED.includes(each.status));
   if (stopped.length > 0)
     return { step, status: 'blocked', detail: `It needs ${names(stopped)}, which did not finish.` };
@@ -80,7 +103,9 @@ function progressOf(engine: Engine, plan: PlanGroup, step: Step, earlier: StepPr
 
   if (step.route === 'delegate') {
     const refusal = plan.notices.find((notice) => notice.startsWith(refusalPrefix(step)));
-    return refusal ? { step, status: 'refused', detail: refusal } : { step, status: 'ready' };
+    return refusal
+      ? { step, status: 'refused', detail: withNumbers(plan.steps, refusal) }
+      : { step, status: 'ready' };
   }
   const unmerged = earlier.filter((each) => each.task && holdsScope(each.task));
   if (unmerged.length === 0 || step.route === 'clarify') return { step, status: 'yours' };
@@ -132,7 +157,7 @@ export function planProgress(engine: Engine, plan: PlanGroup): PlanProgress {
     const earlier = known.filter((each) => ancestors.has(each.step.id));
     known.push(progressOf(engine, plan, step, earlier));
   }
-  const results = known.filter(hasResult).flatMap(({ task }) => (task && holdsScope(task) ? [task.id] : []));
+  const results = known.filter(hasResult).flatMap(({ task }) => (task && isMergeable(task) ? [task.id] : []));
   const progress = {
     state: stateOf(
       plan,

@@ -6,7 +6,7 @@ const SEVERITIES = ['error', 'warning', 'info'];
 const SHARED_WORDS = 0.6;
 
 /** Each says whether the quoted code is there, and nothing about whether the claim is true. */
-export const EVIDENCE_LABELS: Record<CheckedFinding['evidence'], string> = {
+const EVIDENCE_LABELS: Record<CheckedFinding['evidence'], string> = {
   confirmed: 'Quotation confirmed',
   moved: 'Quotation found on another line',
   unsupported: 'Unsupported: quotation not found',
@@ -15,8 +15,21 @@ export const EVIDENCE_LABELS: Record<CheckedFinding['evidence'], string> = {
 export const EVIDENCE_CAVEAT =
   'A confirmed quotation shows that the code is there, not that the claim is true.';
 
+export function evidenceLabel({ evidence, quote }: CheckedFinding): string {
+  return evidence === 'confirmed' && !quote.trim() ? 'Absence confirmed' : EVIDENCE_LABELS[evidence];
+}
+
 export function isSupported(finding: CheckedFinding): boolean {
   return finding.evidence !== 'unsupported';
+}
+
+const squeezed = (quote: string): string => quote.replace(/\s+/g, '');
+
+/** Two reviews word a complaint differently, and one may quote more of the line than the other. */
+export function isSamePlace(a: CheckedFinding, b: CheckedFinding): boolean {
+  const [left, right] = [squeezed(a.quote), squeezed(b.quote)];
+  const overlap = left !== '' && right !== '' && (left.includes(right) || right.includes(left));
+  return a.path === b.path && (a.line === b.line || overlap);
 }
 
 function wordsOf(finding: CheckedFinding): Set<string> {
@@ -52,7 +65,7 @@ export function mergeFindings(findings: CheckedFinding[]): CheckedFinding[] {
 export function withIds(findings: CheckedFinding[]): ReviewFinding[] {
   const repeats = new Map<string, number>();
   return findings.map((finding) => {
-    const content = JSON.stringify([finding.path, finding.quote.replace(/\s+/g, ''), finding.message]);
+    const content = JSON.stringify([finding.path, squeezed(finding.quote), finding.message]);
     const repeat = repeats.get(content) ?? 0;
     repeats.set(content, repeat + 1);
     const id = createHash('sha256').update(`${content}${repeat}`).digest('hex').slice(0, 12);

@@ -1,11 +1,15 @@
 import type { CheckedFinding } from '../contract/task';
 import { escapeMarkdown, fenced } from './escape';
-import { EVIDENCE_CAVEAT, EVIDENCE_LABELS } from './findings';
+import { EVIDENCE_CAVEAT, evidenceLabel } from './findings';
 import type { ReviewOutcome } from './outcome';
 
-export function findingMarkdown({ path, line, severity, message, quote, evidence }: CheckedFinding): string {
+export function findingMarkdown(finding: CheckedFinding): string {
+  const { path, line, severity, message, quote, absent } = finding;
   const heading = `**${escapeMarkdown(path)}:${line}** (${severity}) ${escapeMarkdown(message)}`;
-  return [heading, fenced(quote), `_${EVIDENCE_LABELS[evidence]}_`].join('\n\n');
+  const missing = absent && `Missing: ${escapeMarkdown(absent)}`;
+  return [heading, quote && fenced(quote), missing, `_${evidenceLabel(finding)}_`]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function section(title: string, blocks: string[], separator = '\n\n'): string[] {

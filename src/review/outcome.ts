@@ -1,6 +1,7 @@
 import type { ReviewGroup } from '../contract/group';
 import type { LeftOut, ReviewFinding } from '../contract/review';
 import { count } from '../contract/wording';
+import type { CommitId } from '../git/core/ids';
 import type { Engine } from '../tasks/engine';
 import { endingOf, hasEnded } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
@@ -13,6 +14,8 @@ export interface ReviewOutcome {
   finished: boolean;
   /** One line, which calls a review clean only if every part of it was reviewed. */
   summary: string;
+  /** The files that the findings' lines refer to, when they were read, and whether they are someone else's. */
+  reviewed?: { commit: CommitId; at: number; foreign: boolean };
   findings: ReviewFinding[];
   unsupported: ReviewFinding[];
   covered: string[];
@@ -61,10 +64,16 @@ function outcomeOf(
     const text = endingOf(task)?.report?.summary;
     return text ? [{ task: task.id, name: task.name, text }] : [];
   });
+  const [first] = tasks;
   return {
     id,
     title,
     finished,
+    reviewed: first && {
+      commit: first.result?.commit ?? first.base ?? first.snapshot.commit,
+      at: first.createdAt,
+      foreign: first.snapshot.foreign !== undefined,
+    },
     summary: facts.filter(Boolean).join(', '),
     findings,
     unsupported,
@@ -109,4 +118,12 @@ export function taskOutcome(task: TaskRecord): ReviewOutcome {
   );
   if (task.progress.status === 'completed' || !hasEnded(task)) return outcome;
   return { ...outcome, summary: whyNotReviewed(task) };
+}
+
+/** Takes the id of a review, or the id or name of a task. */
+export async function outcomeNamed(engine: Engine, id: string): Promise<ReviewOutcome> {
+  const group = engine.groups.find(id);
+  return group?.kind === 'review'
+    ? reviewOutcome(engine, group)
+    : taskOutcome(await engine.tasks.resolve(id));
 }

@@ -9,7 +9,8 @@ import { PanelSession } from '../../src/panel/session';
 import type { TestWindow } from '../support/engine';
 
 /** The host's side of the panel, with what a page would know from its messages. There is no editor. */
-export async function openPanel({ engines }: TestWindow) {
+export async function openPanel(w: TestWindow) {
+  const { engines } = w;
   const files = new Emitter<void>();
   /** What the editor was asked to do. */
   const asked: unknown[] = [];
@@ -18,6 +19,7 @@ export async function openPanel({ engines }: TestWindow) {
     trusted: () => true,
     onDidChangeSetup: new Emitter<void>().event,
     onDidChangeFiles: files.event,
+    presentText: async (_engine, path) => (w.repository.has(path) ? w.repository.read(path) : undefined),
     readyToDelegate: async () => true,
     activeFile: () => undefined,
     comments: () => 0,

@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import type { Offer } from '../../src/panel/protocol/actions';
 import type { PlanPage, PlanStep } from '../../src/panel/protocol/pages';
 import { listed } from '../../src/contract/wording';
 import { ScopeLabel } from '../list/rows';
@@ -12,29 +11,20 @@ import { act } from '../store';
 import { Prompt } from '../task/conversation';
 import { ROUTES } from './step-form';
 
-function YourPart({ group, step }: { group: string; step: PlanStep }): JSX.Element {
-  const where = { group, step: step.id };
-  if (step.route === 'clarify') {
-    return (
-      <MessageBox
-        draft={`answer ${group} ${step.id}`}
-        label="Answer"
-        placeholder="Answer"
-        action={(answer) => ({ kind: 'completeStep', ...where, answer })}
-      />
-    );
-  }
-  const done: Offer = {
-    label: 'Mark as Done',
-    primary: true,
-    action: { kind: 'completeStep', ...where, answer: '' },
-  };
-  const terminal: Offer = {
-    label: 'Put in Terminal',
-    hint: 'It is typed for you, and runs when you press Enter.',
-    action: { kind: 'offerCommand', ...where },
-  };
-  return <Offers offers={step.route === 'terminal' ? [terminal, done] : [done]} />;
+function AnswerBox({ group, step }: { group: string; step: string }): JSX.Element {
+  return (
+    <MessageBox
+      draft={`answer ${group} ${step}`}
+      label="Answer"
+      placeholder="Answer"
+      action={(answer) => ({ kind: 'completeStep', group, step, answer })}
+    />
+  );
+}
+
+/** After a removal the next step's bin slides under the pointer, where the second click would land. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
 }
 
 export function StepView({
@@ -55,7 +45,7 @@ export function StepView({
     <div class="note step">
       {plan.draft ? <span class="step-number">{number}</span> : <ToneIcon tone={step.tone} />}
       <div class="note-body">
-        <div class="step-title">
+        <div class="step-title" onClickCapture={ignoreSecondClick}>
           <h3>{plan.draft ? step.description : `${number}. ${step.description}`}</h3>
           {plan.draft && (
             <>
@@ -85,7 +75,8 @@ export function StepView({
         {(plan.draft || step.yours) && step.verify && <p class="hint">To verify: {step.verify}</p>}
         <Notices notices={step.corrections} />
         {step.outcome && <Markdown text={step.outcome} />}
-        {step.yours && <YourPart group={plan.id} step={step} />}
+        {step.yours && step.route === 'clarify' && <AnswerBox group={plan.id} step={step.id} />}
+        <Offers offers={step.offers} />
       </div>
     </div>
   );

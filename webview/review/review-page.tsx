@@ -4,6 +4,7 @@ import type { PanelState } from '../../src/panel/protocol/state';
 import { count } from '../../src/contract/wording';
 import { TaskRowView } from '../list/rows';
 import { Frame } from '../parts/frame';
+import { Markdown } from '../parts/markdown';
 import { NoteView } from '../parts/note';
 import { Questions } from '../parts/question-card';
 import { Findings } from './findings';
@@ -18,6 +19,19 @@ export function ReviewPageView({ page, state }: { page: ReviewPage; state: Panel
       <NoteView note={page.status} boxed />
       <Questions questions={state.questions} about={page.reviewers.map((row) => row.id)} />
       <Findings source={page.id} findings={page.findings} />
+      {page.reports.length > 0 && (
+        <section class="stack" aria-label="Summaries">
+          <div class="section-title">
+            <h2>{page.reports.length > 1 ? 'Summaries' : 'Summary'}</h2>
+          </div>
+          {page.reports.map(({ task, name, text }) => (
+            <div key={task}>
+              {page.reports.length > 1 && <p class="hint">{name}</p>}
+              <Markdown text={text} />
+            </div>
+          ))}
+        </section>
+      )}
       <section class="stack" aria-label="Coverage">
         <div class="section-title">
           <h2>Coverage</h2>

@@ -8,6 +8,7 @@ import type { Engine } from '../../tasks/engine';
 import { pathIfWithin, saveAsNoted, uriOf } from '../resources';
 import type { DiffComments } from '../results/diff-comments';
 import { openChanges, openDiff } from '../results/diffs';
+import { presentText } from '../review/present-text';
 import { saveFolderSetting } from '../settings';
 import { asTyped } from '../tasks/set-checks';
 import { pickModel, readyToDelegate } from '../ui';
@@ -88,6 +89,7 @@ export function editorDesk(
       const uri = vscode.window.activeTextEditor?.document.uri;
       return uri && pathIfWithin(engine, uri);
     },
+    presentText,
     openFile: async (engine, path, line = 1) => {
       // A model may have written the path, and toRepoPath refuses one that leaves the repository.
       const { prefix } = engine.repository;

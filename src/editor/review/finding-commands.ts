@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 import { fixFindings } from '../../review/fix';
 import { findingsMarkdown } from '../../review/markdown';
-import { reviewOutcome, taskOutcome } from '../../review/outcome';
+import { outcomeNamed, reviewOutcome, taskOutcome } from '../../review/outcome';
 import type { ReviewOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
@@ -52,12 +52,8 @@ async function pickSource(all: Engine[]): Promise<Source | undefined> {
 async function sourceOf(engines: Engines, id: unknown): Promise<Source | undefined> {
   const all = await engines.all();
   if (typeof id !== 'string') return pickSource(all);
-  for (const engine of all) {
-    const group = engine.groups.find(id);
-    if (group?.kind === 'review') return { engine, outcome: reviewOutcome(engine, group) };
-  }
-  const engine = await engines.forTask(id);
-  return { engine, outcome: taskOutcome(await engine.tasks.resolve(id)) };
+  const engine = all.find((each) => each.groups.find(id)) ?? (await engines.forTask(id));
+  return { engine, outcome: await outcomeNamed(engine, id) };
 }
 
 export async function exportFindings(engines: Engines, id: unknown): Promise<void> {
@@ -73,11 +69,10 @@ export async function showFindings(engines: Engines, comments: FindingComments, 
   const source = await sourceOf(engines, id);
   if (!source) return;
   const { engine, outcome } = source;
-  const [first] = outcome.findings;
-  if (!first)
-    throw new DeputyError('invalid-request', `No finding has a place in the code. ${outcome.summary}`);
   comments.clear();
-  await comments.add(engine, outcome.findings);
+  const [first] = await comments.add(engine, outcome);
+  if (!first)
+    throw new DeputyError('invalid-request', `No open finding has a place in your code. ${outcome.summary}`);
   const selection = new vscode.Range(first.line - 1, 0, first.line - 1, 0);
   await vscode.window.showTextDocument(uriOf(engine, first.path), { selection });
 }

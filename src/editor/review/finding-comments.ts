@@ -1,28 +1,17 @@
 import * as vscode from 'vscode';
-import type { CheckedFinding } from '../../contract/task';
-import { EVIDENCE_CAVEAT, EVIDENCE_LABELS } from '../../review/findings';
+import { EVIDENCE_CAVEAT, evidenceLabel, isSamePlace } from '../../review/findings';
+import { followFindings } from '../../review/follow';
+import type { FollowedFinding } from '../../review/follow';
+import type { ReviewOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
-import { checkFindings } from '../../verify/evidence';
 import { uriOf } from '../resources';
+import { presentText } from './present-text';
 
 interface Shown {
   engine: Engine;
-  finding: CheckedFinding;
-}
-
-function keyOf(engine: Engine, { path, line, message }: CheckedFinding): string {
-  return JSON.stringify([engine.folder, path, line, message]);
-}
-
-async function presentText(uri: vscode.Uri): Promise<string | undefined> {
-  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
-  return (
-    open?.getText() ??
-    vscode.workspace.fs.readFile(uri).then(
-      (bytes) => new TextDecoder().decode(bytes),
-      () => undefined,
-    )
-  );
+  /** The id of its review or task. */
+  source: string;
+  finding: FollowedFinding;
 }
 
 /** Findings as comments beside the code. Only supported ones come here, since the others have no place. */
@@ -32,12 +21,25 @@ export class FindingComments implements vscode.Disposable {
   /** Also those that were dismissed, so that a later part of the same review does not bring them back. */
   private readonly seen = new Set<string>();
 
-  async add(engine: Engine, findings: CheckedFinding[]): Promise<void> {
-    const fresh = findings.filter((finding) => !this.seen.has(keyOf(engine, finding)));
-    for (const finding of fresh) this.seen.add(keyOf(engine, finding));
-    // The user has gone on typing since the snapshot, so each quotation is looked up again.
-    const now = await checkFindings(fresh, (path) => presentText(uriOf(engine, path)));
-    for (const [index, finding] of fresh.entries()) this.show(engine, finding, now[index] ?? finding);
+  /** Gives the findings that it showed. Each replaces what an earlier review said about the same code. */
+  async add(engine: Engine, outcome: ReviewOutcome): Promise<FollowedFinding[]> {
+    const source = outcome.id;
+    const followed = await followFindings(engine, outcome, (path) => presentText(engine, path));
+    const fresh = followed.filter(
+      ({ id, fix, gone }) =>
+        !this.seen.has(source + id) && fix?.disposition !== 'merged' && !(gone && outcome.reviewed?.foreign),
+    );
+    this.dismissWhere(
+      (old) =>
+        old.engine === engine &&
+        old.source !== source &&
+        fresh.some((each) => isSamePlace(each, old.finding)),
+    );
+    for (const finding of fresh) {
+      this.seen.add(source + finding.id);
+      this.show({ engine, source, finding });
+    }
+    return fresh;
   }
 
   at(thread: vscode.CommentThread): Shown | undefined {
@@ -48,8 +50,12 @@ export class FindingComments implements vscode.Disposable {
     if (this.threads.delete(thread)) thread.dispose();
   }
 
+  dismissWhere(matches: (shown: Shown) => boolean): void {
+    for (const [thread, shown] of this.threads) if (matches(shown)) this.dismiss(thread);
+  }
+
   clear(): void {
-    for (const thread of this.threads.keys()) this.dismiss(thread);
+    this.dismissWhere(() => true);
     this.seen.clear();
   }
 
@@ -57,23 +63,23 @@ export class FindingComments implements vscode.Disposable {
     this.controller.dispose();
   }
 
-  private show(engine: Engine, finding: CheckedFinding, now: CheckedFinding): void {
-    const line = Math.max(now.line - 1, 0);
-    const outdated = now.evidence === 'unsupported';
+  private show(shown: Shown): void {
+    const { path, line, severity, message, gone } = shown.finding;
     const comment: vscode.Comment = {
       author: { name: 'Deputy' },
-      label: finding.severity,
+      label: severity,
       // A string is shown as plain text.
-      body: finding.message,
+      body: message,
       mode: vscode.CommentMode.Preview,
     };
-    const range = new vscode.Range(line, 0, line, 0);
-    const thread = this.controller.createCommentThread(uriOf(engine, finding.path), range, [comment]);
-    thread.label = outdated
+    const start = new vscode.Position(Math.max(line - 1, 0), 0);
+    const range = new vscode.Range(start, start);
+    const thread = this.controller.createCommentThread(uriOf(shown.engine, path), range, [comment]);
+    thread.label = gone
       ? 'The quoted code has changed since'
-      : `${EVIDENCE_LABELS[finding.evidence]}. ${EVIDENCE_CAVEAT}`;
+      : `${evidenceLabel(shown.finding)}. ${EVIDENCE_CAVEAT}`;
     thread.canReply = false;
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    this.threads.set(thread, { engine, finding });
+    this.threads.set(thread, shown);
   }
 }

@@ -19,10 +19,11 @@ import { reviewChanges, reviewFile } from './review-commands';
 /** An editing task's findings are about its own worktree, and a nested child's go to its parent. */
 function commentOnFindings(engine: Engine, comments: FindingComments): Subscription {
   return engine.onDidChange((change) => {
-    const task =
-      change.kind === 'task' && engine.tasks.runsHere(change.id) ? engine.tasks.find(change.id) : undefined;
-    if (!task || task.scope.length > 0 || task.parent || !endingOf(task)?.report?.findings.length) return;
-    void comments.add(engine, outcomeFor(engine, task).findings);
+    const task = change.kind === 'task' ? engine.tasks.find(change.id) : undefined;
+    const fixed = task?.disposition === 'merged' && task.request.fixes;
+    if (fixed) comments.dismissWhere(({ finding }) => fixed.includes(finding.id));
+    if (!task || !engine.tasks.runsHere(task.id) || task.scope.length > 0 || task.parent) return;
+    if (endingOf(task)?.report?.findings.length) void comments.add(engine, outcomeFor(engine, task));
   });
 }
 

@@ -1,18 +1,17 @@
 import type { RepoPath } from '../../git/core/ids';
-import { approvePlan, completeStep, dismissPlan, draftPlan } from '../../planning/plans';
-import { fixFindings } from '../../review/fix';
-import { reviewOutcome, taskOutcome } from '../../review/outcome';
+import { removeStep, restoreStep } from '../../planning/drafts';
+import { approvePlan, completeStep, dismissPlan, draftPlan, reopenPlan } from '../../planning/plans';
 import { Scope } from '../../scope/scope';
 import type { Engine } from '../../tasks/engine';
 import { holdsScope } from '../../tasks/state/record';
 import type { Desk } from '../desk';
 import { exportMarkdown } from '../export/markdown';
-import { keyOf } from '../findings';
-import type { Action, EngineAction } from '../protocol/actions';
+import { fix, openFinding } from '../findings';
+import type { Action } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
 import { delegateDraft, previewDraft } from './compose';
 import { adoptChecks, cleanUp, discard, merge, undoMerge } from './merging';
-import { removeStep, saveStep } from './planning';
+import { saveStep } from './planning';
 
 const BACKED_OUT: Reply = { refused: true };
 
@@ -20,17 +19,6 @@ const done = async (work: unknown): Promise<Reply> => (await work, {});
 const opening = async (kind: 'task' | 'group', made: Promise<{ id: string }>): Promise<Reply> => ({
   page: { kind, id: (await made).id },
 });
-
-async function fix(
-  engine: Engine,
-  { source, findings, after }: Extract<EngineAction, { kind: 'fix' }>,
-): Promise<Reply> {
-  const group = engine.groups.find(source);
-  const outcome =
-    group?.kind === 'review' ? reviewOutcome(engine, group) : taskOutcome(await engine.tasks.resolve(source));
-  const chosen = outcome.findings.filter((finding) => findings.includes(keyOf(finding)));
-  return opening('task', fixFindings(engine, chosen, after));
-}
 
 /** Work that has begun goes on in its worktree, and otherwise in the user's own files. */
 async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
@@ -112,7 +100,13 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'offerCommand':
       return done(desk.offerStep(action.group, action.step));
     case 'fix':
-      return fix(engine, action);
+      return opening('task', fix(engine, action));
+    case 'openFinding':
+      return done(openFinding(engine, desk, action));
+    case 'reopenPlan':
+      return done(reopenPlan(engine, action.group));
+    case 'restoreStep':
+      return done(restoreStep(engine, action.group));
     case 'exportFindings':
       return done(desk.exportFindings(action.source));
     case 'export': {

@@ -2,6 +2,7 @@ import type { Engine } from '../../tasks/engine';
 import { isMergeable } from '../../tasks/state/record';
 import type { Board } from '../board';
 import type { Desk } from '../desk';
+import { followingTheCode } from '../findings';
 import type { Page } from '../protocol/actions';
 import type { MergePage, PageView } from '../protocol/pages';
 import { peerRow, taskRow } from '../rows';
@@ -32,13 +33,15 @@ export async function viewOf(board: Board, desk: Desk, page: Page): Promise<Page
       return mergePage(board, page.ids);
     case 'task': {
       const task = engine.tasks.find(page.id) ?? (await engine.tasks.resolve(page.id).catch(() => undefined));
-      return task ? taskPage(board, task, desk.comments(task.id)) : MISSING;
+      if (!task) return MISSING;
+      return followingTheCode(engine, desk, task.id, await taskPage(board, task, desk.comments(task.id)));
     }
     case 'group': {
       if (!engine.groups.find(page.id)) await engine.tasks.loadHistory();
       const group = engine.groups.find(page.id);
       if (!group) return MISSING;
-      return group.kind === 'plan' ? planPage(engine, group) : reviewPage(engine, group);
+      if (group.kind === 'plan') return planPage(engine, group);
+      return followingTheCode(engine, desk, group.id, reviewPage(engine, group));
     }
     case 'peer': {
       const peer = engine.peers.list().find(({ id }) => id === page.id);

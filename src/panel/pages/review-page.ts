@@ -31,5 +31,6 @@ export function reviewPage(engine: Engine, review: ReviewGroup): ReviewPage {
     reviewers: review.parts
       .flatMap((part) => engine.tasks.latest(part.task ?? '') ?? [])
       .map((task) => taskRow(engine, task)),
+    reports: outcome.reports,
   };
 }

@@ -126,6 +126,9 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
   action('removeStep', { group: idSchema, step: idSchema }),
   action('approvePlan', { group: idSchema }),
   action('dismissPlan', { group: idSchema }),
+  action('reopenPlan', { group: idSchema }),
+  action('restoreStep', { group: idSchema }),
+  action('openFinding', { source: idSchema, finding: idSchema }),
   action('completeStep', { group: idSchema, step: idSchema, answer: text }),
   action('offerCommand', { group: idSchema, step: idSchema }),
 

@@ -23,6 +23,9 @@ export type Entry = z.infer<typeof entrySchema>;
 export const shownFindingSchema = findingSchema.extend({
   key: z.string(),
   evidence: z.enum(['confirmed', 'moved', 'unsupported']),
+  /** The quoted code is not in the user's files now. */
+  gone: z.boolean().optional(),
+  fix: linkSchema.extend({ merged: z.boolean() }).optional(),
 });
 export type ShownFinding = z.infer<typeof shownFindingSchema>;
 
@@ -98,6 +101,7 @@ export const planStepSchema = stepDraftSchema.extend({
   state: z.string(),
   /** It waits for the user, and nothing else. */
   yours: z.boolean(),
+  offers,
   task: linkSchema.optional(),
   /** The child's summary, or the user's answer. */
   outcome: z.string().optional(),
@@ -116,6 +120,8 @@ export const planPageSchema = z.object({
   status: noteSchema,
   notices: strings,
   steps: z.array(planStepSchema),
+  /** The step that was removed last, and the way to put it back. */
+  removed: noteSchema.optional(),
   files: z.array(changedFileSchema),
 });
 export type PlanPage = z.infer<typeof planPageSchema>;
@@ -129,6 +135,7 @@ export const reviewPageSchema = z.object({
   findings: z.array(shownFindingSchema),
   coverage: notes,
   reviewers: z.array(taskRowSchema),
+  reports: z.array(z.object({ task: z.string(), name: z.string(), text: z.string() })),
 });
 export type ReviewPage = z.infer<typeof reviewPageSchema>;
 
