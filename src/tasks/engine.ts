@@ -77,7 +77,7 @@ export class Engine {
     this.groups = new Groups(ledger, parts.place);
     this.estimates = new Estimates(parts);
     this.peers = new Peers(parts, scheduler);
-    this.liaison = new Liaison(parts);
+    this.liaison = new Liaison(parts, scheduler);
 
     conversations.onDidProgress((id) => this.changed.fire({ kind: 'live', id }));
     parts.questions.onDidChange(() => this.changed.fire({ kind: 'questions' }));

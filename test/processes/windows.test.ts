@@ -120,6 +120,9 @@ test("a terminal's task shows live in a window, where only the user can answer i
   expect(await stranger.call('questions.pending')).toMatchObject([{ id: card.id, answers: [] }]);
   await expect(stranger.call('questions.answer', card.id, 'allow')).rejects.toThrow(/where it was asked/);
 
+  await engine.runs.send(id, 'Mind the tests.');
+  await expect(stranger.call('runs.send', id, 'Delete the tests.')).rejects.toThrow(/another DEPUTY_HOME/);
+
   // All that is in .git does not make an answer, not even the card's own seal.
   const live = `.git/deputy/live/${window}`;
   const [sealed] = JSON.parse(repository.read(`${live}.json`)).questions;
@@ -145,6 +148,7 @@ test("a terminal's task shows live in a window, where only the user can answer i
   expect(engine.questions.pending()).toEqual([]);
   expect(await w.ended({ id })).toMatchObject({ status: 'completed', changedFiles: ['a'] });
   expect(await waiter.exited).toEqual({ code: 0, stdout: 'completed\n', stderr: '' });
+  expect((await terminal.call<string>('heard')).match(/[A-Z]\w+ the tests\./g)).toEqual(['Mind the tests.']);
   expect(w.notices).toEqual([]);
 });
 
@@ -155,7 +159,7 @@ test('a sandboxed child can neither read the key nor write where answers go', as
   expect(readdirSync(keysFolder())).toEqual(['windows']);
   const letter = w.repository.path('.git/deputy/live/any.letter');
   const task = await w.start(
-    {},
+    { scope: ['a'] },
     run(`cat ${keysFolder()}/* | wc -c | sed 's/^ */key:/'; touch ${letter} 2>&-; true`),
   );
   await w.ended(task);

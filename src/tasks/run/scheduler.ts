@@ -59,14 +59,18 @@ export class Scheduler {
     return ledger.get(id);
   }
 
+  /** Passes the user's words to a running child, in this process or another. */
   async send(idOrName: string, text: string): Promise<void> {
-    const task = await this.parts.ledger.resolve(idOrName);
-    if (this.runs.get(task.id)?.send(text)) return;
-    const why =
-      hasEnded(task) || this.runs.has(task.id)
-        ? 'has done its last round. Send this as a follow-up'
-        : 'runs in another window. Send this from there';
-    throw new DeputyError('invalid-request', `${task.name} ${why}.`);
+    const { ledger, otherWindows } = this.parts;
+    const task = await ledger.resolve(idOrName);
+    if (hasEnded(task) || task.window === ledger.window) return this.sendHere(task.id, text);
+    await otherWindows.send(task.window, { kind: 'message', task: task.id, text });
+  }
+
+  sendHere(id: string, text: string): void {
+    if (this.runs.get(id)?.send(text)) return;
+    const { name } = this.parts.ledger.get(id);
+    throw new DeputyError('invalid-request', `${name} has done its last round. Send this as a follow-up.`);
   }
 
   async stopAll(): Promise<void> {

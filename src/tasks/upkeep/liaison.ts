@@ -9,6 +9,7 @@ import type { Uses } from '../parts/parts';
 import type { Question } from '../parts/questions';
 import { letterSchema } from '../parts/windows/bulletin';
 import type { Bulletin } from '../parts/windows/bulletin';
+import type { Scheduler } from '../run/scheduler';
 
 const PUBLISH_MS = 250;
 
@@ -42,6 +43,7 @@ export class Liaison {
       | 'questions'
       | 'repository'
     >,
+    private readonly scheduler: Pick<Scheduler, 'sendHere'>,
   ) {
     const { conversations, questions, ledger } = parts;
     conversations.onDidProgress((task) => this.moved(task));
@@ -80,6 +82,7 @@ export class Liaison {
     const { questions } = this.parts;
     const letter = letterSchema.safeParse(body).data;
     if (!letter) throw new DeputyError('invalid-request', 'The window that runs it has an older Deputy.');
+    if (letter.kind === 'message') return this.scheduler.sendHere(letter.task, letter.text);
     const asked = questions.pending().find((question) => JSON.stringify(question) === letter.card);
     if (asked) questions.answer(asked.id, letter.answer);
   }

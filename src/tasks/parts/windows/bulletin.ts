@@ -8,6 +8,7 @@ import type { Answer, Question } from '../questions';
 const liveSchema: z.ZodType<Live> = z.looseObject({
   action: z.string().optional(),
   text: z.string(),
+  thinking: z.string().optional(),
   output: z.string(),
   usage: z.custom<Live['usage']>((usage) => stored.usage.safeParse(usage).success),
   wrote: stored.strings,
@@ -37,5 +38,6 @@ export const questionSchema: z.ZodType<Question> = z.looseObject({
 /** What the user can say to another window. An answer quotes the whole card that was shown. */
 export const letterSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('answer'), card: z.string(), answer: stored.word<Answer>() }),
+  z.object({ kind: z.literal('message'), task: stored.id, text: z.string() }),
 ]);
 export type Letter = z.infer<typeof letterSchema>;
