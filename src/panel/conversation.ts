@@ -49,7 +49,7 @@ export class ConversationWatch {
   /** How many entries it took over from the task that it follows. The page shows those as a thread. */
   private inherited?: number;
   private progress?: object;
-  private readonly sent = { text: '', output: '' };
+  private readonly sent = { text: '', thinking: '', output: '' };
 
   constructor(
     private readonly engine: Engine,
@@ -82,6 +82,7 @@ export class ConversationWatch {
     const entries = this.unsent.splice(0).slice(skipped).map(toEntry);
     return [
       ...(entries.length > 0 ? [{ kind: 'entries' as const, entries }] : []),
+      ...this.streamed('thinking'),
       ...this.streamed('text'),
       ...this.streamed('output'),
     ];
@@ -92,7 +93,7 @@ export class ConversationWatch {
     this.known += entries.length;
   }
 
-  private streamed(kind: 'text' | 'output'): Change[] {
+  private streamed(kind: keyof ConversationWatch['sent']): Change[] {
     const [before, now] = [this.sent[kind], this.engine.tasks.live(this.task)?.[kind] ?? ''];
     if (now === before) return [];
     this.sent[kind] = now;

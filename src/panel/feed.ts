@@ -14,6 +14,7 @@ import type { Page } from './protocol/actions';
 import type { Change, Parts } from './protocol/messages';
 import type { SetupView, WindowView } from './protocol/overview';
 import { NO_CHECKS, setupOf } from './setup';
+import { budgetOf, groupSpending } from './spending';
 
 /** Measuring reads every worktree, so it is done seldom, and never while a task runs. */
 const DISK_MS = 60_000;
@@ -157,13 +158,14 @@ export class Feed implements Subscription {
 
   private overview(): Parts {
     const { engine } = this;
-    const { requests, paused } = engine.traffic;
+    const { page } = this.watched;
     const merged = engine.gate.lastMerge()?.tasks.flatMap((id) => engine.tasks.find(id)?.name ?? []);
     const offers = [offer('Undo Merge', { kind: 'undoMerge' })];
     return {
       window: this.outlet.window(),
       setup: this.setup,
-      spending: { requests, paused, budget: engine.settings().requestBudget },
+      budget: budgetOf(engine),
+      groupSpending: page.kind === 'group' ? groupSpending(engine, page.id) : null,
       questions: engine.questions.pending().map(({ kind, ...card }) => card),
       lastMerge: merged?.length ? { tone: 'merged', text: `Last merged: ${listed(merged)}.`, offers } : null,
       diskBytes: this.disk.bytes,

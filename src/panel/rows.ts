@@ -1,18 +1,21 @@
 import type { Group, PlanGroup } from '../contract/group';
 import type { Peer } from '../contract/peer';
+import { spendingOf } from '../contract/usage';
 import { count } from '../contract/wording';
 import { planProgress } from '../planning/progress';
 import type { PlanProgress } from '../planning/progress';
 import { reviewOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import type { Engine } from '../tasks/engine';
+import { isEditing } from '../tasks/start/rights';
 import { workStatus } from '../tasks/state/mailbox';
-import { endingOf, isMergeable, noUsage } from '../tasks/state/record';
+import { endingOf, isMergeable } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
 import { decide } from './merge/decision';
 import type { Outlooks } from './merge/outlooks';
 import type { GroupRow, Section, Situation, TaskRow, Tone } from './protocol/overview';
 import { situationOf } from './situation/situation';
+import { usageNow } from './spending';
 
 const GIST_CHARACTERS = 200;
 
@@ -38,6 +41,7 @@ export function stateOf(task: TaskRecord, { section, tone, text }: Situation): S
 export function taskRow(engine: Engine, task: TaskRecord, outlooks?: Outlooks): TaskRow {
   const { id, name, agent, createdAt, startedAt, maxRounds, scope } = task;
   const ending = endingOf(task);
+  const usage = usageNow(engine, task);
   const changes = task.result?.changes ?? [];
   const total = (side: 'added' | 'removed'): number => changes.reduce((sum, each) => sum + each[side], 0);
   return {
@@ -49,7 +53,9 @@ export function taskRow(engine: Engine, task: TaskRecord, outlooks?: Outlooks): 
     maxRounds,
     scope,
     ...stateOf(task, situationOf(engine, task, isMergeable(task) ? outlooks?.of([id]) : undefined)),
-    ...(ending?.usage ?? engine.tasks.live(id)?.usage ?? noUsage()),
+    rounds: usage.rounds,
+    spending: spendingOf(usage),
+    edits: isEditing(task),
     description: task.request.description,
     endedAt: ending?.endedAt,
     changes:

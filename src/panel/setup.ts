@@ -1,4 +1,7 @@
 import { codeOf, messageOf } from '../contract/errors';
+import { named } from '../models/choose-model';
+import { keyOf } from '../models/model';
+import type { Model } from '../models/model';
 import type { Engine } from '../tasks/engine';
 import { describeSteps } from '../tasks/parts/approvals';
 import type { Proposals } from '../verify/proposals';
@@ -78,14 +81,14 @@ async function missingChecks(engine: Engine): Promise<Note> {
   };
 }
 
-function missingModel(models: string[], configured: string): Note | undefined {
+function missingModel(models: Model[], configured: string): Note | undefined {
   const offers = [primary('Connect a Model', inWindow('connectModel'))];
   if (models.length === 0) {
     const detail =
       'Use a key of Anthropic, OpenAI, Google or another provider, or a local server such as Ollama. Or sign in to GitHub Copilot.';
     return { tone: 'warning', text: 'No language model is available', detail, offers };
   }
-  if (!configured || models.some((name) => name.toLowerCase() === configured.toLowerCase())) return undefined;
+  if (!configured || named(models, configured)) return undefined;
   return {
     tone: 'warning',
     text: `The model ${configured} is not available`,
@@ -119,17 +122,18 @@ export async function setupOf(engine: Engine): Promise<SetupView> {
     engine.shell.sandbox(),
     editsAllowed && verify.commands.length === 0 ? missingChecks(engine) : undefined,
   ]);
-  const spellings = models.flatMap(({ id, name, family, vendor }) => [id, name, family, `${vendor}/${id}`]);
-  const noModel = missingModel(spellings, model);
-  const chosen = model || (models.length === 1 ? models[0]?.id : undefined);
-  const name = models.find(({ id }) => id === chosen)?.name ?? chosen;
+  const noModel = missingModel(models, model);
+  const chosen = model ? named(models, model) : models.length === 1 ? models[0] : undefined;
+  const nameOf = (each: Model): string =>
+    models.some((other) => other !== each && other.name === each.name) ? keyOf(each) : each.name;
+  const name = chosen && nameOf(chosen);
   const hasModel: Note = { tone: 'good', text: name ? `Your model is ${name}` : 'Models are available' };
   return {
     agents: registry.agents
       .filter((agent) => !agent.broken)
       .map(({ id, description }) => ({ id, description: description.slice(0, 300) })),
-    models: models.map(({ id, name }) => ({ id, name })),
-    model: chosen,
+    models: models.map((each) => ({ id: keyOf(each), name: nameOf(each) })),
+    model: chosen && keyOf(chosen),
     editsAllowed,
     sandbox,
     notes: [noModel, checks].flatMap((note) => note ?? []),

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { embedded } from '../../src/panel/export/embedded';
 import { failureLine } from '../../src/panel/failure-line';
 import { frameUntrusted } from '../../src/workers/framing';
-import { openWindow, read } from '../support/engine';
-import { report } from '../support/scripted-model';
+import { gate, openWindow, read } from '../support/engine';
+import { call, report } from '../support/scripted-model';
 import { openPanel } from './panel';
 
 const CODE = '```ts\nconst a: Array<T> = ![x](y);\n```';
@@ -52,6 +52,31 @@ test('a task is found by its prompt, answer or files, shows its thread, and is e
     refused: true,
   });
   expect(w.engine.tasks.list()).toHaveLength(3);
+});
+
+test('a follow-up that asks for a change may propose a scope, and a running task takes a message', async () => {
+  const w = await openWindow();
+  const panel = await openPanel(w);
+  const follow = async (prompt: string, more = {}) => {
+    const { page } = await panel.act({ kind: 'followUp', id: (await w.finish({})).id, prompt, ...more });
+    const { id } = await w.ended(page as { id: string });
+    await expect.poll(() => panel.state().tasks.get(id)?.endedAt).toBeDefined();
+    const { edits, scope } = panel.state().tasks.get(id)!;
+    return [edits, ...scope];
+  };
+  expect(await follow('Why is that?')).toEqual([false]);
+  expect(await follow('Now fix it and add a test')).toEqual([true]);
+  expect(await follow('Now fix it', { proposeScope: false })).toEqual([false]);
+  expect(await follow('Go on', { scope: 'a, b' })).toEqual([true, 'a', 'b']);
+
+  const pause = gate(call('list_files'));
+  const task = await w.start({}, pause.round);
+  await pause.reached;
+  await panel.act({ kind: 'send', id: task.id, prompt: 'Mind the gap.' });
+  pause.open();
+  await w.ended(task);
+  const { entries } = await panel.open({ kind: 'task', id: task.id });
+  expect(entries).toContainEqual({ kind: 'prompt', text: 'Mind the gap.' });
 });
 
 test('an exported answer keeps its code, and can neither load an image nor swallow the document', () => {

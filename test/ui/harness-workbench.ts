@@ -117,8 +117,12 @@ export class Workbench {
 
   async theme(theme: Theme) {
     const { name, marker } = THEMES[theme];
-    this.configure({ 'workbench.colorTheme': name });
-    await this.page.locator(`.monaco-workbench.${marker}`).waitFor();
+    // A change made before the editor watches its settings goes unnoticed, so it is written again.
+    const applied = () => {
+      this.configure({ 'workbench.colorTheme': name });
+      return this.page.locator(`.monaco-workbench.${marker}`).waitFor({ timeout: 5_000 });
+    };
+    await expect.poll(() => applied().then(() => true)).toBe(true);
     for (const frame of this.page.frames().filter((each) => each.name().endsWith('-frame'))) {
       await frame.locator(`body[data-vscode-theme-kind="vscode-${theme}"]`).waitFor({ state: 'attached' });
     }

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Action } from '../../src/panel/protocol/actions';
 import type { Preview, SetupView, TaskRow } from '../../src/panel/protocol/overview';
 import { Select, SUBMIT_KEYS, TextArea, TextField } from '../parts/fields';
 import { Icon } from '../parts/icon';
@@ -12,12 +13,24 @@ import { ScopeReport } from './scope-report';
 
 const PREVIEW_DELAY_MS = 150;
 
+const ACCESS: { value: NonNullable<Draft['access']>; text: string }[] = [
+  { value: 'read', text: 'Read-only' },
+  { value: 'edit', text: 'May edit' },
+  { value: 'propose', text: 'Let the agent propose' },
+];
+
 function chosenScope({ access, scope }: Draft): string | undefined {
-  return access === 'read' ? '' : scope;
+  return access === 'read' || access === 'propose' ? '' : scope;
 }
 
-function requestOf(draft: Draft): { prompt: string; agent?: string; after: string[] } {
-  return { prompt: draft.prompt, agent: draft.agent || undefined, after: draft.after.map((task) => task.id) };
+function requestOf({
+  prompt,
+  agent,
+  after,
+  access,
+}: Draft): Omit<Extract<Action, { kind: 'preview' }>, 'kind'> {
+  const proposeScope = access === 'propose' || undefined;
+  return { prompt, agent: agent || undefined, after: after.map((task) => task.id), proposeScope };
 }
 
 async function previewOf(draft: Draft): Promise<Preview | undefined> {
@@ -103,11 +116,8 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
       <div class="field-row access">
         <Select
           label="Access"
-          value={editing ? 'edit' : 'read'}
-          options={[
-            { value: 'read', text: 'Read-only' },
-            ...(setup.editsAllowed ? [{ value: 'edit', text: 'May edit' } as const] : []),
-          ]}
+          value={draft.access ?? (editing ? 'edit' : 'read')}
+          options={setup.editsAllowed ? ACCESS : ACCESS.slice(0, 1)}
           onChange={(access) => change({ access })}
         />
         {editing ? (
@@ -119,7 +129,7 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
             onSubmit={onSubmit}
           />
         ) : (
-          <span class="hint">Changes no files</span>
+          <span class="hint">{draft.access === 'propose' ? 'Reads, then asks you' : 'Changes no files'}</span>
         )}
       </div>
       <div class="scope-report" aria-live="polite">

@@ -8,7 +8,7 @@ export interface Draft {
   agent: string;
   model: string;
   /** Both follow the proposal until the user chooses. */
-  access?: 'read' | 'edit';
+  access?: 'read' | 'edit' | 'propose';
   scope?: string;
   after: Link[];
   allowExternal: boolean;

@@ -3,6 +3,7 @@ import type { Page } from '../../src/panel/protocol/actions';
 import type { GroupRow, TaskRow } from '../../src/panel/protocol/overview';
 import { pageKey } from '../../src/panel/protocol/state';
 import { LinesChanged } from '../parts/changed-files';
+import { Price } from '../parts/cost';
 import { Elapsed, When } from '../parts/elapsed';
 import { Icon, ToneIcon } from '../parts/icon';
 import { show } from '../store';
@@ -32,7 +33,8 @@ function Row({
   );
 }
 
-export function ScopeLabel({ scope }: { scope: string[] }): JSX.Element {
+export function ScopeLabel({ scope, edits }: { scope: string[]; edits?: boolean }): JSX.Element {
+  if (edits && scope.length === 0) return <span class="scope">no scope yet</span>;
   const text = scope.join(', ') || 'read-only';
   return (
     <span class="scope" title={scope.length > 0 ? `May edit ${text}` : 'Changes no files'}>
@@ -72,7 +74,8 @@ export function TaskRowView({ row, lead, excerpt }: TaskRowProps): JSX.Element {
         <span title={`${row.rounds} of ${row.maxRounds} rounds used`}>
           <Icon name="sync" /> {row.rounds}/{row.maxRounds}
         </span>
-        <ScopeLabel scope={row.scope} />
+        <Price spending={row.spending} />
+        <ScopeLabel scope={row.scope} edits={row.edits} />
       </span>
     </Row>
   );

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Action } from '../../src/panel/protocol/actions';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count, size } from '../../src/contract/wording';
+import { size } from '../../src/contract/wording';
 import { Icon } from '../parts/icon';
 import { useAction } from '../parts/offers';
 
@@ -26,7 +26,7 @@ function Item({
 }
 
 export function StatusStrip({ state, running }: { state: PanelState; running: boolean }): JSX.Element {
-  const { setup, spending, diskBytes } = state;
+  const { setup, budget, diskBytes } = state;
   const sandbox = setup?.sandbox;
   return (
     <footer class="strip">
@@ -42,13 +42,11 @@ export function StatusStrip({ state, running }: { state: PanelState; running: bo
           action={{ kind: 'windowCommand', command: 'sandboxSettings' }}
         />
       )}
-      {spending && (
+      {budget && (
         <Item
           icon="pulse"
-          text={
-            count(spending.requests, 'request') + (spending.budget > 0 ? ` (budget ${spending.budget})` : '')
-          }
-          title="Model requests from this window. Click to set a budget."
+          text={budget.spent}
+          title="What this window has spent on models. Click to set a budget."
           action={{ kind: 'windowCommand', command: 'budgetSettings' }}
         />
       )}

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { count } from '../../src/contract/wording';
 import { exportTools } from '../../src/panel/offers';
 import type { Offer } from '../../src/panel/protocol/actions';
 import { act, currentPage, dismissFeedback, goBack, useStore } from '../store';
+import { Cost } from './cost';
 import { IconButton } from './icon';
 import { NoteView } from './note';
 import { useFollowsEnd } from './steady';
@@ -12,22 +12,9 @@ export function Feedback(): JSX.Element {
   const { feedback, state } = useStore();
   return (
     <div aria-live="polite">
-      {state.spending?.paused && (
+      {state.budget?.pause && (
         <div class="feedback">
-          <NoteView
-            note={{
-              tone: 'asking',
-              text: `Work is paused: the budget of ${count(state.spending.budget, 'request')} is spent.`,
-              offers: [
-                {
-                  label: `Allow ${state.spending.budget} More`,
-                  action: { kind: 'continueSpending' },
-                  primary: true,
-                },
-                { label: 'Stop All', action: { kind: 'windowCommand', command: 'stopAll' } },
-              ],
-            }}
-          />
+          <NoteView note={state.budget.pause} />
         </div>
       )}
       {feedback?.note && (
@@ -61,6 +48,7 @@ export function Frame({
   children,
 }: FrameProps): JSX.Element {
   const page = currentPage();
+  const { groupSpending } = useStore().state;
   const bar = page.kind === 'group' ? [...tools, ...exportTools(page.id)] : tools;
   const heading = useRef<HTMLHeadingElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
@@ -96,6 +84,12 @@ export function Frame({
       </header>
       <div class="scroller page" ref={scroller} tabIndex={0} role="region" aria-label={title}>
         {children}
+        {groupSpending && groupSpending.requests > 0 && (
+          <p class="facts">
+            <span>Its tasks used</span>
+            <Cost spending={groupSpending} />
+          </p>
+        )}
       </div>
       <Feedback />
       {footer}

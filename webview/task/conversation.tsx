@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Entry } from '../../src/panel/protocol/pages';
+import type { PanelState } from '../../src/panel/protocol/state';
 import { Disclosure } from '../parts/disclosure';
 import { Icon, ToneIcon } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
@@ -22,12 +23,18 @@ const TOOLS = new Map<string, [icon: string, verb: string]>([
   ['move_file', ['arrow-right', 'Move']],
   ['delete_file', ['trash', 'Delete']],
   ['run_command', ['terminal', 'Run']],
+  ['run_checks', ['beaker', 'Run the checks']],
   ['request_scope', ['key', 'Ask to edit']],
   ['web_fetch', ['globe', 'Fetch']],
   ['web_search', ['globe', 'Search the web']],
   ['delegate', ['organization', 'Delegate']],
   ['report', ['note', 'Report']],
 ]);
+
+const FOLDED = {
+  thinking: { icon: 'lightbulb', title: 'Thinking' },
+  summary: { icon: 'fold', title: 'Earlier rounds, summarised' },
+};
 
 export function Prompt({ text }: { text: string }): JSX.Element {
   const [whole, setWhole] = useState(false);
@@ -69,17 +76,14 @@ function Folded({
 /** `output` is given for the call that is under way. */
 function ToolCall({ call, result, output }: { call: Call; result?: Result; output?: string }): JSX.Element {
   const [icon, verb] = TOOLS.get(call.tool) ?? ['tools', call.tool];
+  const fault = result?.declined ? 'circle-slash tone-muted' : 'error tone-bad';
   const summary = (
     <>
-      {output === undefined ? (
-        <Icon name={result?.ok === false ? 'error tone-bad' : icon} />
-      ) : (
-        <ToneIcon tone="busy" />
-      )}
+      {output === undefined ? <Icon name={result?.ok === false ? fault : icon} /> : <ToneIcon tone="busy" />}
       <span class="grow" title={call.subject}>
         {verb} <span class="code">{call.subject}</span>
       </span>
-      {result?.ok === false && <span class="hint">failed</span>}
+      {result?.ok === false && <span class="hint">{result.declined ? 'declined' : 'failed'}</span>}
     </>
   );
   return (
@@ -96,14 +100,15 @@ function ToolCall({ call, result, output }: { call: Call; result?: Result; outpu
 }
 
 interface ConversationProps {
-  entries: Entry[];
-  /** Streamed, and not yet an entry. */
-  text: string;
-  output: string;
+  /** Its text, thinking and output are streamed, and not yet entries. */
+  state: Pick<PanelState, 'entries' | 'text' | 'thinking' | 'output'>;
+  /** The page shows this itself. */
+  prompt: string;
   running: boolean;
 }
 
-export function Conversation({ entries, text, output, running }: ConversationProps): JSX.Element {
+export function Conversation({ state, prompt, running }: ConversationProps): JSX.Element {
+  const { entries, output } = state;
   const results = new Map<Call, Result>();
   let unanswered: Call[] = [];
   // Paired in order, since a provider may use one id again.
@@ -117,18 +122,22 @@ export function Conversation({ entries, text, output, running }: ConversationPro
   }
 
   // Streamed text has the key that its entry will have, so that its elements survive the change.
-  let texts = 0;
-  const all: Entry[] = text ? [...entries, { kind: 'text', text }] : entries;
-  const nodes = all.map((entry, index) => {
+  const seen = { text: 0, thinking: 0, summary: 0 };
+  const streamed = (['thinking', 'text'] as const).map((kind): Entry => ({ kind, text: state[kind] }));
+  const nodes = [...entries, ...streamed].map((entry, index) => {
+    if (entry.kind !== 'tool-call' && !entry.text.trim()) return null;
     switch (entry.kind) {
       case 'prompt':
+        return entry.text === prompt ? null : <Prompt key={index} text={entry.text} />;
+      case 'text':
+        return <Markdown key={`text ${seen.text++}`} text={entry.text} />;
+      case 'thinking':
+      case 'summary':
         return (
-          <Folded key={index} icon="file-text" title="All that the agent was told">
-            <Output label="Assignment" text={entry.text} />
+          <Folded key={`${entry.kind} ${seen[entry.kind]++}`} {...FOLDED[entry.kind]}>
+            <Markdown text={entry.text} />
           </Folded>
         );
-      case 'text':
-        return <Markdown key={`text ${texts++}`} text={entry.text} />;
       case 'notice':
         return <Notices key={index} notices={[entry.text]} />;
       case 'tool-call': {

@@ -2,18 +2,19 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { TaskPage } from '../../src/panel/protocol/pages';
 import type { PanelState } from '../../src/panel/protocol/state';
-import { count } from '../../src/contract/wording';
+import { onTask } from '../../src/panel/offers';
 import { ScopeLabel } from '../list/rows';
 import { MergeStepView } from '../merge/merge-step';
 import { ChangedFiles } from '../parts/changed-files';
+import { Cost } from '../parts/cost';
 import { Elapsed, When } from '../parts/elapsed';
-import { MessageBox } from '../parts/fields';
 import { Frame } from '../parts/frame';
 import { NoteView, Notices } from '../parts/note';
 import { LinkButton } from '../parts/offers';
 import { Questions } from '../parts/question-card';
 import { Findings } from '../review/findings';
 import { Conversation, Prompt } from './conversation';
+import { MessageFoot } from './message-foot';
 import { Activity, Report } from './report';
 
 function Facts({ page }: { page: TaskPage }): JSX.Element {
@@ -23,8 +24,12 @@ function Facts({ page }: { page: TaskPage }): JSX.Element {
       <h2 class="page-title">{row.description}</h2>
       <p class="facts">
         <span>{row.agent}</span>
-        <span>{model}</span>
-        <ScopeLabel scope={row.scope} />
+        <LinkButton
+          label={model}
+          title="Change the model for what it does next"
+          action={onTask('changeModel', row.id)}
+        />
+        <ScopeLabel scope={row.scope} edits={row.edits} />
       </p>
       <p class="facts">
         <When at={row.createdAt} />
@@ -32,8 +37,7 @@ function Facts({ page }: { page: TaskPage }): JSX.Element {
         <span>
           {row.rounds}/{row.maxRounds} rounds
         </span>
-        <span>{count(row.requests, 'request')}</span>
-        <span title="Estimated, sent and received together">~{count(row.tokens, 'token')}</span>
+        <Cost spending={row.spending} />
       </p>
       {why && <p class="hint">Why this agent: {why}</p>}
       {relatives.map(({ relation, name, page: target }) => (
@@ -66,24 +70,13 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
   const watchedItRun = useRef(running).current;
   const told = new Set(entries.flatMap((entry) => (entry.kind === 'notice' ? entry.text : [])));
   const asking = state.questions?.some(({ tasks }) => tasks.includes(row.id));
-  const footer = (
-    <footer class="foot">
-      <MessageBox
-        draft={`follow-up ${row.id}`}
-        label="Follow-up"
-        placeholder="Follow up"
-        disabled={page.noFollowUp}
-        action={(prompt) => ({ kind: 'followUp', id: row.id, prompt })}
-      />
-    </footer>
-  );
   return (
     <Frame
       title={row.name}
       tools={page.tools}
       follows={watchedItRun}
       loaded={!watchedItRun && Boolean(mergeStep?.offers.length)}
-      footer={footer}
+      footer={<MessageFoot page={page} />}
     >
       <Facts page={page} />
       <Notices notices={page.notices.filter((notice) => !told.has(notice))} />
@@ -91,7 +84,7 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
         <EarlierTurn key={turn.id} turn={turn} />
       ))}
       <Prompt text={page.prompt} />
-      <Conversation entries={entries} text={state.text} output={state.output} running={running} />
+      <Conversation state={state} prompt={page.prompt} running={running} />
       {running && !asking && <NoteView note={{ tone: row.tone, text: row.state }} />}
       {!running && (
         <div class="result" data-start>

@@ -31,7 +31,7 @@ function commandLine(
     case 'sandboxSettings':
       return ['workbench.action.openSettings', 'deputy.sandbox'];
     case 'budgetSettings':
-      return ['workbench.action.openSettings', 'deputy.requestBudget'];
+      return ['workbench.action.openSettings', '@id:deputy.requestBudget,deputy.costBudget'];
     case 'checkSettings':
       return ['deputy.setChecks', folder];
     case 'reviewChanges':

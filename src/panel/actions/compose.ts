@@ -1,10 +1,12 @@
 import { proposeScope } from '../../agents/routing/scope/propose';
 import type { Registry } from '../../agents/registry';
+import { asksForChange } from '../../agents/routing/intent';
 import { DeputyError } from '../../contract/errors';
 import { label } from '../../contract/wording';
 import { patternsIn, typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { assign } from '../../tasks/start/assign';
+import { isEditing } from '../../tasks/start/rights';
 import type { TaskRecord } from '../../tasks/state/record';
 import type { EngineAction } from '../protocol/actions';
 import type { Preview } from '../protocol/overview';
@@ -16,6 +18,15 @@ const NO_PATTERN = 'The scope names no file. Name one, or choose Read-only.';
 /** Only commas or empty quotes: the user meant it to edit, so it must not pass for read-only. */
 function namesNothing(scope = ''): boolean {
   return scope.trim() !== '' && patternsIn(scope).length === 0;
+}
+
+function requirePatterns(scope = ''): string[] {
+  if (namesNothing(scope)) throw new DeputyError('invalid-request', NO_PATTERN);
+  return patternsIn(scope);
+}
+
+export function mayGainScope(engine: Engine, task: TaskRecord): boolean {
+  return !isEditing(task) && !task.parent && engine.settings().codingPolicy === 'isolated';
 }
 
 /** Asks what starting the task will ask, so that the two cannot differ. */
@@ -52,7 +63,11 @@ export async function previewDraft(
     engine.estimates.previewScope(patterns, after),
     engine.catalog.current(),
   ]);
-  const { agent, why, problem } = takerOf(registry, draft, patterns.length > 0);
+  const { agent, why, problem } = takerOf(
+    registry,
+    draft,
+    patterns.length > 0 || draft.proposeScope === true,
+  );
   const spaced = found.files === 0 && patterns.some((pattern) => pattern.includes(' '));
   return {
     scope: typedScope(patterns),
@@ -71,8 +86,23 @@ export async function previewDraft(
 
 export async function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise<TaskRecord> {
   const { prompt, agent, model, after, allowExternal } = draft;
-  if (namesNothing(draft.scope)) throw new DeputyError('invalid-request', NO_PATTERN);
   const description = label(prompt.trim().split('\n', 1)[0] ?? '');
-  const request = { description, prompt, agent, model, after, allowExternal, scope: patternsIn(draft.scope) };
-  return engine.runs.delegate(request, { origin: 'user' });
+  const request = {
+    description,
+    prompt,
+    agent,
+    model,
+    after,
+    allowExternal,
+    proposeScope: draft.proposeScope,
+  };
+  return engine.runs.delegate({ ...request, scope: requirePatterns(draft.scope) }, { origin: 'user' });
+}
+
+export async function followUp(engine: Engine, draft: Draft<'followUp'>): Promise<TaskRecord> {
+  const { id, prompt } = draft;
+  const scope = requirePatterns(draft.scope);
+  const wanted =
+    scope.length === 0 && asksForChange(prompt) && mayGainScope(engine, await engine.tasks.resolve(id));
+  return engine.runs.followUp(id, prompt, { scope, proposeScope: draft.proposeScope ?? wanted });
 }

@@ -9,7 +9,7 @@ import { exportMarkdown } from '../export/markdown';
 import { fix, openFinding } from '../findings';
 import type { Action } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
-import { delegateDraft, previewDraft } from './compose';
+import { delegateDraft, followUp, previewDraft } from './compose';
 import { adoptChecks, cleanUp, discard, merge, undoMerge } from './merging';
 import { saveStep } from './planning';
 
@@ -44,7 +44,10 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'answer':
       return done(engine.questions.answer(action.question, action.answer));
     case 'followUp':
-      return opening('task', engine.runs.followUp(action.id, action.prompt));
+      return opening('task', followUp(engine, action));
+    case 'send':
+      await engine.runs.send(action.id, action.prompt);
+      return { note: { tone: 'good', text: 'Sent. It reads this before its next round.' } };
     case 'resume':
     case 'redo':
       return opening('task', engine.runs[action.kind](action.id));

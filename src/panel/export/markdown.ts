@@ -1,4 +1,5 @@
 import type { PlanGroup, ReviewGroup } from '../../contract/group';
+import { money, spendingOf } from '../../contract/usage';
 import { patchBetween } from '../../git/core/changes';
 import { planProgress } from '../../planning/progress';
 import { escapeMarkdown, fenced } from '../../review/escape';
@@ -6,7 +7,7 @@ import { EVIDENCE_CAVEAT } from '../../review/findings';
 import { coverageMarkdown, findingMarkdown } from '../../review/markdown';
 import { reviewOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
-import { changedFiles, endingOf } from '../../tasks/state/record';
+import { changedFiles, endingOf, usageOf } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
 import { readSituation } from '../situation/situation';
 import { earlierIn } from '../thread';
@@ -60,7 +61,9 @@ async function threadOf(engine: Engine, task: TaskRecord, level: number): Promis
     ...section(level, index === 0 ? 'Request' : 'Follow-up', [embedded(unframed(turn.request.prompt))]),
     ...answerOf(turn, level),
   ]);
-  const facts = [task.name, task.agent, task.model, task.scope.join(', ') || 'read-only', text];
+  const { cost, estimated } = spendingOf(usageOf(task));
+  const price = cost === undefined ? [] : [`${money(cost)}${estimated ? ' (estimated)' : ''}`];
+  const facts = [task.name, task.agent, task.model, task.scope.join(', ') || 'read-only', text, ...price];
   return [dated(task.createdAt, facts), ...turns, ...(await changesOf(engine, task, level))];
 }
 
@@ -80,8 +83,7 @@ function reviewOf(engine: Engine, review: ReviewGroup): Blocks {
 async function planOf(engine: Engine, plan: PlanGroup): Promise<Blocks> {
   const { steps, summary } = planProgress(engine, plan);
   const blocks = [dated(plan.createdAt, [summary]), ...section(2, 'Objective', [embedded(plan.objective)])];
-  for (const [index, step] of plan.steps.entries()) {
-    const { task, detail = '' } = steps.find((each) => each.step.id === step.id) ?? {};
+  for (const [index, { step, task, detail = '' }] of steps.entries()) {
     const asked = step.route === 'terminal' ? fenced(step.prompt) : embedded(step.prompt);
     const body = task ? await threadOf(engine, task, 3) : [asked, embedded(detail)];
     blocks.push(heading(2, `${index + 1}. ${step.description}`), ...body);

@@ -4,6 +4,7 @@ import { taskOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
 import { endingOf, hasEnded, holdsScope, isMergeable } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
+import { mayGainScope } from '../actions/compose';
 import type { Board } from '../board';
 import { shownFindings } from '../findings';
 import { exportTools, offer, onTask, primary } from '../offers';
@@ -12,7 +13,7 @@ import type { Note } from '../protocol/overview';
 import type { ChangedFile, TaskPage, Turn } from '../protocol/pages';
 import { taskRow } from '../rows';
 import { ENDINGS, endingSituation } from '../situation/ending';
-import { heldBy, holdersOf } from '../situation/ways-on';
+import { blockerOf, heldBy, holdersOf } from '../situation/ways-on';
 import { earlierIn } from '../thread';
 import { unframed } from '../unframed';
 
@@ -66,8 +67,10 @@ function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | u
 }
 
 function whyNoFollowUp(engine: Engine, task: TaskRecord): string | undefined {
-  if (!hasEnded(task)) return 'Follow up once it has finished.';
+  if (!hasEnded(task)) return engine.tasks.runsHere(task.id) ? undefined : 'It runs in another process.';
   if (task.disposition === 'superseded') return 'It was continued under another name.';
+  const blocker = blockerOf(engine, task);
+  if (blocker) return `It cannot run until ${blocker.name} has.`;
   const holders = holdersOf(engine, task);
   return holders.length > 0 ? heldBy(holders) : undefined;
 }
@@ -78,13 +81,10 @@ function toolsFor(task: TaskRecord): Offer[] {
     offer('Open Worktree in a Terminal', onTask('openWorktreeTerminal', id), { icon: 'terminal' }),
     offer('Open Worktree in a Window', onTask('openWorktreeWindow', id), { icon: 'empty-window' }),
   ];
-  const running = [
-    offer('Change Model', onTask('changeModel', id), { icon: 'settings' }),
-    offer('Stop', { kind: 'stop', id }, { icon: 'debug-stop' }),
-  ];
+  const stop = offer('Stop', { kind: 'stop', id }, { icon: 'debug-stop' });
   return [
     ...(holdsScope(task) && (hasEnded(task) || task.worktree) ? worktree : []),
-    ...(hasEnded(task) ? exportTools(id) : running),
+    ...(hasEnded(task) ? exportTools(id) : [stop]),
   ];
 }
 
@@ -145,6 +145,7 @@ export async function taskPage(
     },
     files: hasEnded(task) ? filesToLand(engine, [task]) : [],
     tools: toolsFor(task),
+    mayGainScope: hasEnded(task) && mayGainScope(engine, task),
     noFollowUp: whyNoFollowUp(engine, task),
   };
 }

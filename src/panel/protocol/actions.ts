@@ -33,6 +33,8 @@ const composed = {
   prompt: text,
   agent: idSchema.optional(),
   after: z.array(idSchema).max(100),
+  /** The agent reads first, and then asks for its scope. */
+  proposeScope: z.boolean().optional(),
 };
 
 function action<Kind extends string, Shape extends z.ZodRawShape>(
@@ -97,7 +99,14 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
     allowExternal: z.boolean(),
   }),
   action('answer', { question: idSchema, answer: answerSchema }),
-  action('followUp', { id: idSchema, prompt: text }),
+  /** With neither, a request for a change lets a read-only task propose a scope. */
+  action('followUp', {
+    id: idSchema,
+    prompt: text,
+    scope: text.optional(),
+    proposeScope: z.boolean().optional(),
+  }),
+  action('send', { id: idSchema, prompt: text }),
   action('stop', { id: idSchema }),
   action('resume', { id: idSchema }),
   action('redo', { id: idSchema }),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actionSchema, pageSchema } from './actions';
 import {
+  budgetSchema,
   foundSchema,
   groupRowSchema,
   noteSchema,
@@ -18,7 +19,9 @@ export const partsSchema = z
   .object({
     window: windowSchema,
     setup: setupSchema,
-    spending: spendingSchema,
+    budget: budgetSchema,
+    /** Of the plan or the review whose page is shown. */
+    groupSpending: spendingSchema.nullable(),
     questions: z.array(questionSchema),
     lastMerge: noteSchema.nullable(),
     diskBytes: z.number(),
@@ -37,8 +40,8 @@ export const changeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('task'), row: taskRowSchema }),
   z.object({ kind: z.literal('group'), row: groupRowSchema }),
   z.object({ kind: z.literal('entries'), entries: z.array(entrySchema) }),
-  /** Streamed text or command output: keep this many characters, then add. */
-  z.object({ kind: z.enum(['text', 'output']), keep: z.number().int().min(0), add: z.string() }),
+  /** Streamed text, thinking or command output: keep this many characters, then add. */
+  z.object({ kind: z.enum(['text', 'thinking', 'output']), keep: z.number().int().min(0), add: z.string() }),
 ]);
 export type Change = z.infer<typeof changeSchema>;
 

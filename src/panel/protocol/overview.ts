@@ -30,6 +30,15 @@ export interface Situation extends Note {
 export const linkSchema = z.object({ id: z.string(), name: z.string() });
 export type Link = z.infer<typeof linkSchema>;
 
+export const spendingSchema = z.object({
+  requests: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cachedTokens: z.number(),
+  cost: z.number().optional(),
+  estimated: z.boolean(),
+});
+
 export const taskRowSchema = z.object({
   id: z.string(),
   name: z.string(),
@@ -44,9 +53,10 @@ export const taskRowSchema = z.object({
   endedAt: z.number().optional(),
   rounds: z.number(),
   maxRounds: z.number(),
-  requests: z.number(),
-  tokens: z.number(),
+  spending: spendingSchema,
   scope: strings,
+  /** It may edit, though perhaps it has yet to ask for its scope. */
+  edits: z.boolean(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   /** The plan, review or task that it is listed under. */
   under: z.string().optional(),
@@ -108,8 +118,9 @@ export const setupSchema = z.object({
 });
 export type SetupView = z.infer<typeof setupSchema>;
 
-export const spendingSchema = z.object({ requests: z.number(), budget: z.number(), paused: z.boolean() });
-export type Spending = z.infer<typeof spendingSchema>;
+/** What this window has spent, and whether that holds up its work. */
+export const budgetSchema = z.object({ spent: z.string(), pause: noteSchema.optional() });
+export type Budget = z.infer<typeof budgetSchema>;
 
 export const previewSchema = z.object({
   scope: z.string(),

@@ -16,7 +16,13 @@ export const entrySchema = z.discriminatedUnion('kind', [
     subject: z.string(),
     input: z.string(),
   }),
-  z.object({ kind: z.literal('tool-result'), callId: z.string(), text: z.string(), ok: z.boolean() }),
+  z.object({
+    kind: z.literal('tool-result'),
+    callId: z.string(),
+    text: z.string(),
+    ok: z.boolean(),
+    declined: z.boolean().optional(),
+  }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 
@@ -90,8 +96,10 @@ export const taskPageSchema = turnSchema.extend({
     .optional(),
   files: z.array(changedFileSchema),
   tools: offers,
-  /** Why no follow-up can be sent now. */
+  /** Why no message or follow-up can be sent now. */
   noFollowUp: z.string().optional(),
+  /** It only read, and a follow-up may edit. */
+  mayGainScope: z.boolean(),
 });
 export type TaskPage = z.infer<typeof taskPageSchema>;
 

@@ -10,11 +10,12 @@ export interface PanelState extends Parts {
   watched?: Page;
   entries: Entry[];
   text: string;
+  thinking: string;
   output: string;
 }
 
 export function emptyPanel(): PanelState {
-  return { tasks: new Map(), groups: new Map(), entries: [], text: '', output: '' };
+  return { tasks: new Map(), groups: new Map(), entries: [], text: '', thinking: '', output: '' };
 }
 
 export function pageKey(page: Page): string {
@@ -29,7 +30,7 @@ export function applyChange(state: PanelState, change: Change): PanelState {
       return emptyPanel();
     case 'page-opened': {
       const { page, mergeStep, ...kept } = state;
-      return { ...kept, watched: change.page, entries: [], text: '', output: '' };
+      return { ...kept, watched: change.page, entries: [], text: '', thinking: '', output: '' };
     }
     case 'parts':
       return { ...state, ...change.parts };
@@ -40,6 +41,7 @@ export function applyChange(state: PanelState, change: Change): PanelState {
     case 'entries':
       return { ...state, entries: [...state.entries, ...change.entries] };
     case 'text':
+    case 'thinking':
     case 'output':
       return { ...state, [change.kind]: state[change.kind].slice(0, change.keep) + change.add };
   }

@@ -1,12 +1,22 @@
 import { listed } from '../../contract/wording';
+import type { Trouble } from '../../models/failures';
 import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { endingOf, hasChanges, holdsScope, isMergeable } from '../../tasks/state/record';
 import type { Cause, Ending, TaskRecord } from '../../tasks/state/record';
-import { offer, onTask, primary, restoring, showTask } from '../offers';
+import { inWindow, offer, onTask, primary, restoring, showTask } from '../offers';
 import type { Offer } from '../protocol/actions';
 
 const BLAMES_THE_MODEL: (Cause | undefined)[] = ['quota', 'no-model', 'refused', 'child'];
+/** The same model would end the same way again. */
+const LASTING: (Trouble | undefined)[] = [
+  'stale',
+  'rejected',
+  'overflow',
+  'filtered',
+  'too-long',
+  'malformed',
+];
 
 /** Its successor began again from the user's files, so its own result is still whole. */
 export function isRedone(engine: Engine, task: TaskRecord): boolean {
@@ -38,7 +48,8 @@ export function claiming(engine: Engine, task: TaskRecord, wanted: Offer): Offer
 }
 
 /** The predecessor, however far back, that has to be dealt with before this task can run. */
-function blockerOf(engine: Engine, task: TaskRecord): TaskRecord | undefined {
+export function blockerOf(engine: Engine, task: TaskRecord): TaskRecord | undefined {
+  if (task.base) return undefined;
   const dropped = engine.tasks
     .withPredecessors(task.after)
     .find((each) => each.disposition === 'discarded' && hasChanges(each));
@@ -48,7 +59,7 @@ function blockerOf(engine: Engine, task: TaskRecord): TaskRecord | undefined {
       const status = endingOf(each)?.status;
       return status && status !== 'completed' && status !== 'partial' && each.disposition !== 'merged';
     });
-  const behindIt = stopped && !stopped.base ? blockerOf(engine, stopped) : undefined;
+  const behindIt = stopped && blockerOf(engine, stopped);
   return dropped ?? behindIt ?? stopped;
 }
 
@@ -66,10 +77,23 @@ function pastBlocker(engine: Engine, task: TaskRecord, blocker: TaskRecord): Off
   return [...mend, ...(free ? [start] : [])];
 }
 
-/** What can be done about a task that did not complete. Nothing is offered that would end the same way again. */
-export function waysOn(engine: Engine, task: TaskRecord, { status, cause, error }: Ending): Offer[] {
+/** Going on as before, and first whatever has to change for that to help. */
+function retrying(engine: Engine, task: TaskRecord, { status, cause, trouble }: Ending): Offer[] {
   const { id } = task;
-  const blocker = task.base ? undefined : blockerOf(engine, task);
+  const afresh = status === 'failed' && (trouble === undefined || trouble === 'refused');
+  const resume = claiming(engine, task, offer(afresh ? 'Try Again' : 'Resume', { kind: 'resume', id }));
+  const change =
+    trouble || BLAMES_THE_MODEL.includes(cause) ? [offer('Change Model', onTask('changeModel', id))] : [];
+  const connect = trouble === 'unauthorized' ? [offer('Connect a Model', inWindow('connectModel'))] : [];
+  const offers = LASTING.includes(trouble) ? [...change, ...resume] : [...connect, ...resume, ...change];
+  return offers.map((each, index) => ({ ...each, primary: index === 0 }));
+}
+
+/** What can be done about a task that did not complete. Nothing is offered that would end the same way again. */
+export function waysOn(engine: Engine, task: TaskRecord, ending: Ending): Offer[] {
+  const { id } = task;
+  const { status, cause, error } = ending;
+  const blocker = blockerOf(engine, task);
   if (blocker) return pastBlocker(engine, task, blocker);
   if (cause === 'timeout' && task.scope.length > 0) {
     return [primary('Split It', { kind: 'split', id }), offer('Do It Myself', { kind: 'takeOver', id })];
@@ -78,14 +102,12 @@ export function waysOn(engine: Engine, task: TaskRecord, { status, cause, error 
     .withPredecessors(cause === 'predecessor' ? task.after : [])
     .filter((each) => isMergeable(each) && error?.includes(`${each.name} redo`));
   const earlier = engine.tasks.find(task.follows ?? '');
-  const resume = primary(status === 'failed' ? 'Try Again' : 'Resume', { kind: 'resume', id });
   return [
     ...conflicting.flatMap((each) =>
       claiming(engine, each, offer(`Redo ${each.name}`, { kind: 'redo', id: each.id })),
     ),
-    ...claiming(engine, task, resume),
+    ...retrying(engine, task, ending),
     ...(earlier && isRedone(engine, earlier) ? [restoring('Restore the Earlier Result', earlier)] : []),
-    ...(BLAMES_THE_MODEL.includes(cause) ? [offer('Change Model', onTask('changeModel', id))] : []),
     ...(status === 'interrupted' && !holdsScope(task) ? [offer('Dismiss', { kind: 'discard', id })] : []),
   ];
 }
