@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { parseJson, readBytes } from './journal-lines';
 
@@ -59,5 +60,14 @@ export async function writeCheckpoint(
     await rename(draft, fileOf(journal, reader));
   } catch {
     await rm(draft, { force: true }).catch(() => undefined);
+  }
+}
+
+/** Each update of Deputy leaves one behind. */
+export async function removeOldCheckpoints(journal: string, before: number): Promise<void> {
+  const files = (await readdir(dirname(journal)).catch(() => [])).map((name) => join(dirname(journal), name));
+  for (const file of files.filter((each) => each.startsWith(`${journal}.checkpoint`))) {
+    const found = await stat(file).catch(() => undefined);
+    if (found && found.mtimeMs < before) await rm(file, { force: true });
   }
 }

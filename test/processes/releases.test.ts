@@ -6,7 +6,7 @@ import { journalFile, Ledger } from '../../src/tasks/state/ledger';
 import { projection } from '../../src/tasks/state/projection';
 import type { TaskRecord } from '../../src/tasks/state/record';
 import type { State } from '../../src/tasks/state/state';
-import { checks, gate, openWindow, write } from '../support/engine';
+import { checks, gate, openWindow, read, write } from '../support/engine';
 import { UserRepository } from '../support/repository';
 import {
   buildActor,
@@ -98,6 +98,11 @@ describe.runIf(hasRelease)('with the first release, built from the history,', ()
     const theirs = await old.call('delegate', request(['d'], writes('d')));
     await old.call('wait', [theirs.id]);
     await old.call('verifyAndMerge', [open.id]);
+    const answer = await w.finish({ agent: 'explorer' }, read('README.md'));
+    const continued = await old.call('followUp', answer.id, 'Go on.');
+    expect(await old.call('wait', [continued.id])).toMatchObject([{ progress: { status: 'completed' } }]);
+    expect(await old.call('heard')).toContain('A project.');
+    expect((await w.ended(await engine.runs.followUp(continued.id, 'And on.'))).status).toBe('completed');
     await old.call('cleanUp');
     await expectStars(stateDir, discarded.id);
 
@@ -125,5 +130,16 @@ describe.runIf(hasRelease)('with the first release, built from the history,', ()
       .toMatchObject({
         progress: { status: 'completed' },
       });
+  });
+
+  test.runIf(hasNamespaces)('a task that it takes for dead stops, and keeps its edits', async () => {
+    const w = await openWindow({ settings: checks('true') });
+    const held = gate();
+    const task = await w.start({ scope: ['a'] }, write('a', 'a'), held.round);
+    await held.reached;
+    await startActor(released, w.repository, { apart: true }).call('open');
+    expect(await w.ended(task)).toMatchObject({ status: 'interrupted', changedFiles: ['a'] });
+    await expect.poll(() => w.engine.tasks.runsHere(task.id)).toBe(false);
+    expect((await w.land(task)).files).toEqual(['a']);
   });
 });

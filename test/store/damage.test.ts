@@ -81,6 +81,8 @@ test('a journal cut in half is mended by an open window, and otherwise says whic
     writeFileSync(file, early.subarray(0, length));
     w = await w.reload();
     expect(w.notices[0]).toContain(`1 task is gone: ${open.id}`);
+    w.repository.git('pack-refs', '--all');
+    await w.engine.upkeep.cleanUp();
     const [ref] = /refs\/deputy\/\S+result/.exec(w.notices[0]!)!;
     expect(w.repository.git('show', `${ref}:b`)).toBe('b');
   }

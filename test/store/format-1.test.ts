@@ -69,4 +69,9 @@ test('after 30 days settled snapshots are let go, and open results are not', asy
   expect(repository.git('for-each-ref', `refs/deputy/tasks/${named('Discarded').id}`)).toBe('');
   repository.git('gc', '-q', '--prune=now');
   expect((await land(named('Open'))).files).toEqual(['open.txt']);
+
+  repository.git('update-ref', 'refs/deputy/of-a-later-deputy/pin', 'HEAD');
+  vi.setSystemTime(Date.now() + 3_650 * 86_400_000);
+  await engine.upkeep.cleanUp();
+  expect(repository.git('for-each-ref', 'refs/deputy/of-a-later-deputy')).not.toBe('');
 });
