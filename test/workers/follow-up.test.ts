@@ -1,3 +1,4 @@
+import { copyFileSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { gate, openWindow, read, run, write } from '../support/engine';
 import { call, report, ScriptedModel } from '../support/scripted-model';
@@ -18,6 +19,19 @@ describe('a follow-up', () => {
       [plain, named, changed].map(({ id }) => w.engine.runs.followUp(id, 'More')),
     );
     expect(next.map(({ model }) => model)).toEqual(['scripted/new', 'scripted/own', 'scripted/own']);
+  });
+
+  test("goes on from each of the first release's transcripts", async () => {
+    const w = await openWindow();
+    const folder = 'test/fixtures/format-1/deputy/transcripts';
+    let task = await w.finish({});
+    for (const file of readdirSync(folder)) {
+      copyFileSync(`${folder}/${file}`, w.repository.path(`.git/deputy/transcripts/${task.id}.jsonl`));
+      task = await w.ended(await w.engine.runs.followUp(task.id, 'More'));
+      expect(task.status).toBe('completed');
+    }
+    const sent = JSON.stringify(w.model.requests.map(({ messages }) => messages));
+    for (const part of ['A project.', 'cut.txt', 'Hello.']) expect(sent).toContain(part);
   });
 
   test('gains a scope that is free, and keeps the conversation', async () => {

@@ -4,7 +4,7 @@ import { ModelError } from '../../src/models/failures';
 import { Traffic } from '../../src/models/traffic';
 import { NO_TOKENS } from '../../src/contract/usage';
 import { openWindow, read } from '../support/engine';
-import { call, finish, inOrder, report, say, ScriptedModel, think } from '../support/scripted-model';
+import { call, finish, hang, inOrder, report, say, ScriptedModel, think } from '../support/scripted-model';
 
 describe('a task is completed only when the child said so', () => {
   test('and not by words from a child that has seen nothing, nor by a cut-off answer', async () => {
@@ -95,6 +95,18 @@ describe('with answers that take 80 s', () => {
 
   test('the default limit ends nothing', async () => {
     expect((await slowTask({})).task).toMatchObject({ status: 'completed', usage: { requests: 8 } });
+  });
+
+  test('the default limit still ends a child whose tool has stalled', async () => {
+    const invoke = async () => (vi.advanceTimersByTime(301_000), hang());
+    const w = await openWindow({
+      editorTools: [{ name: 'stall', description: 'Stalls.', invoke }],
+      settings: { web: { searchTool: 'stall' } },
+    });
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const task = await w.finish({ allowExternal: true }, call('web_search', { query: 'x' }));
+    expect(task).toMatchObject({ status: 'failed', error: expect.stringContaining('timed out after 300 s') });
   });
 
   test('a stated limit gives a warning, and then a last round for the report', async () => {
