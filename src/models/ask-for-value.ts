@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DeputyError } from '../contract/errors';
-import { askWithRetries, type Asked } from './ask-with-retries';
+import { askWithRetries, type Asked, type AskOptions } from './ask-with-retries';
 import { ModelFailure } from './failures';
 import { jsonSchemaOf, notJson, withoutNulls } from './input-schema';
 import { reminder, type Model, type ModelMessage } from './model';
@@ -14,6 +14,7 @@ export interface StructuredQuestion<Schema extends z.ZodType> {
   /** Problems that the schema cannot see. They too get the repair round. */
   check?(value: z.output<Schema>): string[];
   signal?: AbortSignal;
+  onUsage?: AskOptions['onUsage'];
   modelOptions?: Record<string, unknown>;
 }
 
@@ -48,6 +49,7 @@ async function send(question: StructuredQuestion<z.ZodType>, messages: ModelMess
     return await askWithRetries({
       traffic,
       signal,
+      onUsage: question.onUsage,
       model: async () => model,
       request: async (_, hints) => ({
         system: `Answer with one call of ${name}.`,

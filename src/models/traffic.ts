@@ -57,10 +57,10 @@ interface Backoff {
   until: number;
 }
 
-/** What all requests share: one consent question a vendor, one back-off a model, and the budgets. */
+/** What all requests share: each vendor's consent, each model's back-off, and the budgets. */
 export class Traffic {
   readonly timing: Timing;
-  /** Sent since the editor started. */
+  /** Sent since this process started. */
   requests = 0;
   /** What they cost in US dollars, as far as prices are known. */
   cost = 0;

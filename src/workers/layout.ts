@@ -7,35 +7,39 @@ interface Folder {
   path: string;
   total: number;
   files: string[];
-  folders: Map<string, Folder>;
+  folders: Folder[];
 }
 
 function treeOf(paths: string[]): Folder {
-  const empty = (path: string): Folder => ({ path, total: 0, files: [], folders: new Map() });
+  const empty = (path: string): Folder => ({ path, total: 0, files: [], folders: [] });
   const root = empty('');
+  const chains = new Map<string, Folder[]>([['', [root]]]);
+  /** A folder, after all those that hold it. */
+  const chainOf = (path: string): Folder[] => {
+    const known = chains.get(path);
+    if (known) return known;
+    const outer = chainOf(path.slice(0, path.lastIndexOf('/', path.length - 2) + 1));
+    const folder = empty(path);
+    outer.at(-1)?.folders.push(folder);
+    chains.set(path, [...outer, folder]);
+    return [...outer, folder];
+  };
   for (const path of paths) {
-    const names = path.split('/');
-    const file = names.pop() ?? '';
-    let folder = root;
-    root.total += 1;
-    for (const name of names) {
-      const inner = folder.folders.get(name) ?? empty(`${folder.path}${name}/`);
-      folder.folders.set(name, inner);
-      folder = inner;
-      folder.total += 1;
-    }
-    folder.files.push(file);
+    const start = path.lastIndexOf('/') + 1;
+    const chain = chainOf(path.slice(0, start));
+    for (const folder of chain) folder.total += 1;
+    chain.at(-1)?.files.push(path.slice(start));
   }
   return root;
 }
 
-/** A line a folder, shallow ones first until the room is used, so that any repository fits a small model. */
+/** One line for each folder, shallow ones first until the room is used, so that any repository fits a small model. */
 export function describeLayout(paths: string[], characters: number): string {
   const folders = [treeOf(paths)];
   const lines: string[] = [];
   let used = 0;
   for (const { path, total, files, folders: inner } of folders) {
-    for (const folder of inner.values()) folders.push(folder);
+    for (const folder of inner) folders.push(folder);
     const names = [...files.slice(0, FILES_NAMED), ...(files.length > FILES_NAMED ? ['…'] : [])];
     const line = `${path || './'} (${count(total, 'file')}) ${names.join(' ')}`.trimEnd();
     if (used + line.length > characters || lines.length >= MOST_LINES) break;

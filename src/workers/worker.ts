@@ -76,6 +76,8 @@ export interface ChildHost {
   externalTools: ExternalTool[];
   /** Serves web_search. */
   searchTool?: ExternalTool;
+  /** The folders and files that the task starts from, in at most so many characters. */
+  outline(characters: number): Promise<string>;
   /** The project's instructions for these paths that have not been handed out yet. */
   instructionsFor(paths: string[]): Promise<{ path: string; text: string }[]>;
   approve(request: { kind: 'url' | 'tool'; subject: string }): Promise<boolean>;

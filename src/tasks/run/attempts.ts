@@ -10,12 +10,11 @@ import type { Cause, Ending } from '../state/record';
 import { ChildCommands } from './child-commands';
 import { describeNeeds, fallBack, handOver } from './hand-over';
 import type { NextAttempt } from './hand-over';
+import { runWorker, type AttemptEnding } from './run-worker';
 import type { RunningTask } from './running-task';
-import { work } from './work';
-import type { AttemptEnding } from './work';
 import type { Attempt } from './worker-host';
 
-/** Another attempt would send the same request to the same model. */
+/** Troubles that a retry cannot mend, since it would ask the same model the same thing. */
 const LASTING: (Trouble | undefined)[] = ['rejected', 'filtered', 'unreachable'];
 
 function endingFor(outcome: AttemptEnding, editing: boolean): Ending {
@@ -103,7 +102,7 @@ function recordNextAttempt(
   void parts.audit.delegation(task.record);
 }
 
-function withoutScopeUnfinished({ record }: RunningTask, ending: Ending): Ending {
+function partialIfNeverScoped({ record }: RunningTask, ending: Ending): Ending {
   if (ending.status !== 'completed' || !isEditing(record) || record.scope.length > 0) return ending;
   return {
     ...ending,
@@ -135,10 +134,10 @@ export async function attemptUntilDone(
       agent,
       rights: rightsOf(task.record.grant, agent),
     };
-    const outcome = await work(attempt, { context: briefing, earlierAttempt });
+    const outcome = await runWorker(attempt, { context: briefing, earlierAttempt });
     const ending = endingFor(outcome, task.record.scope.length > 0);
     const next = task.signal.aborted ? ending : await decide(attempt, ending, retries);
-    if ('status' in next) return withoutScopeUnfinished(task, next);
+    if ('status' in next) return partialIfNeverScoped(task, next);
 
     recordNextAttempt(attempt, ending, next);
     const own = next.agent === agent;

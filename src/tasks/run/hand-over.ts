@@ -8,7 +8,7 @@ import type { Attempt } from './worker-host';
 
 type Needs = NonNullable<Report['needs']>;
 
-/** Who takes the next turn at a task. */
+/** Who makes the next attempt at a task. */
 export interface NextAttempt {
   agent: AgentDefinition;
   grant: Grant;
@@ -66,7 +66,7 @@ function findTaker(
   return { cycle: earlier !== agent.id && visited(attempt).includes(earlier ?? '') ? earlier : undefined };
 }
 
-/** Decides what follows a report that says what its agent lacks. A string says why nothing does. */
+/** Finds an agent that has what a report says it needs. Returns the reason instead, if there is none. */
 export async function handOver(attempt: Attempt, needs: Needs): Promise<NextAttempt | string> {
   const { task, registry, agent, rights } = attempt;
   const { grant } = task.record;

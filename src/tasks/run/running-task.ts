@@ -19,7 +19,7 @@ export type RunToEnd = (
   signal: AbortSignal,
 ) => Promise<TaskRecord>;
 
-/** What every agent that takes a turn at one task shares. */
+/** The state that lasts through all the attempts at one task. */
 export class RunningTask {
   readonly clock = new WorkClock();
   readonly waits: Waits;
@@ -43,6 +43,7 @@ export class RunningTask {
     return this.parts.ledger.get(this.id);
   }
 
+  /** Adds a notice to the task's record and its transcript. With a level, it is also a notification. */
   tell(text: string, level?: 'info' | 'warning'): void {
     const { parts, id } = this;
     parts.appendIfPossible({ type: 'task-noticed', id, text });

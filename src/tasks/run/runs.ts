@@ -70,7 +70,7 @@ export class Runs {
     return task;
   }
 
-  /** A handle that was continued needs no verdict, nor a worktree unless its successor shares it. */
+  /** Stops the checks of a task that was continued, and frees its worktree unless the follow-up uses it. */
   private async retire(id: string, successor: TaskRecord): Promise<void> {
     await this.stopChecks([id]);
     if (successor.lease.owner === successor.id) await this.parts.worktrees.release(id);

@@ -81,10 +81,10 @@ export class TaskRun {
     if (!(await this.isAgreed())) return { status: 'cancelled', error: 'The choice of agent was declined.' };
     const blocked = await awaitPredecessors(parts, task.record, signal);
     if (blocked) return blocked;
-    // A parent keeps its slot while it waits, so its children would never get one.
+    // A child skips the queue: its parent holds a slot while it waits, so they could deadlock.
     if (this.provenance.parent) return this.work();
 
-    // The queue must hear of a stop only while the task is in it, or it would give the slot away early.
+    // An abort frees a p-queue slot at once, so it is passed on only until the work begins.
     const queued = new AbortController();
     const leave = (): void => queued.abort();
     signal.throwIfAborted();

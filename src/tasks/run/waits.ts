@@ -17,7 +17,7 @@ export class Waits {
 
   async whileAsking<Value>(question: () => Promise<Value>): Promise<Value> {
     this.questions += 1;
-    // The card comes first, so that whoever sees the status finds the question.
+    // Asked before the status changes, so that a task shown as waiting always has its question.
     const answer = question();
     this.show();
     return answer.finally(() => {

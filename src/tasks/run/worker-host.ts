@@ -13,11 +13,12 @@ import { commandRefusal, mayUseEditorTool } from '../start/rights';
 import { scopeOf } from '../state/claims';
 import type { Grant } from '../state/record';
 import type { ChildCommands } from './child-commands';
+import { outlineOf } from './outline';
 import type { RunningTask } from './running-task';
 
 const ASKED_ONCE = 'The user has declined, and is not asked again. Report what you would change.';
 
-/** One agent's turn at a task. */
+/** One try by one agent at a task. */
 export interface Attempt {
   task: RunningTask;
   workspace: TaskWorkspace;
@@ -91,6 +92,7 @@ export function hostFor(attempt: Attempt, signal: AbortSignal, limitIsStated: bo
     takeMessages: () => task.messages.splice(0),
     externalTools: editorTools.filter((tool) => mayUseEditorTool(rights, registry, tool.name)),
     searchTool: editorTools.find((tool) => tool.name === parts.settings().web.searchTool),
+    outline: (characters) => outlineOf(parts.repository, task.record, characters),
     instructionsFor: (paths) => instructions.forPaths(paths),
     approve: ({ kind, subject }) => permissions.approve(kind, subject, approvals, signal),
     async runCommand(command, timeoutSeconds) {

@@ -1,17 +1,15 @@
-import type { AgentDefinition } from '../../agents/definition/definition';
 import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import { taskRequestSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
 import { pin, unpin } from '../../git/core/refs';
 import type { Snapshot } from '../../git/snapshots/snapshot';
-import { chooseModel, type ModelWishes } from '../../models/choose-model';
+import { chooseModel } from '../../models/choose-model';
 import { keyOf } from '../../models/model';
 import { Scope } from '../../scope/scope';
 import type { Uses } from '../parts/parts';
 import { requireFree, requireNotLanding } from '../state/claims';
 import { dueDelivery } from '../state/due-delivery';
-import type { JournalEvent } from '../state/events';
 import { newId, newName } from '../state/names';
 import { ORIGINS } from '../state/origins';
 import { holdsScope, samePlace } from '../state/record';
@@ -21,22 +19,24 @@ import { assign } from './assign';
 import type { FirstAgent } from './assign';
 import { resolveAttachments } from './attachments';
 import type { Briefing } from './briefing';
+import { acceptanceEvents, inheritance, modelWishes, type Follows } from './inheritance';
 import { grantFor, intersect, roundsFor, tightenedBy } from './rights';
 
 export interface DelegateOptions {
   origin?: Origin;
   group?: string;
   budget?: StartBudget;
-  /** Read this instead of the user's files. */
+  /** The task reads this instead of the user's files. */
   snapshot?: Snapshot;
 }
 
+/** Where a task comes from, and what it brings along. */
 export interface Provenance extends DelegateOptions {
   parent?: TaskRecord;
   /** The most that the task may be granted. */
   ceiling?: Grant;
   peer?: TaskRecord['peer'];
-  follows?: { task: TaskRecord; keepsChanges: boolean };
+  follows?: Follows;
   history?: StoredEntry[];
   briefing?: Briefing;
 }
@@ -58,7 +58,7 @@ async function resolvePredecessors(parts: Uses<'ledger' | 'place'>, ids: string[
   return [...new Set(tasks.map((task) => task.id))];
 }
 
-/** Everything that the newest state can refuse. It is checked early to fail fast, and again as the task is written. */
+/** The refusals that depend on other tasks. Checked early to fail fast, and again as the task is written. */
 function requireAcceptable(
   parts: Uses<'ledger' | 'settings'>,
   scope: Scope,
@@ -90,26 +90,6 @@ function requireAcceptable(
   requireRoom(ledger);
 }
 
-/** What a follow-up takes over from the handle before it. */
-function inheritance({ task, keepsChanges }: NonNullable<Provenance['follows']>): Partial<TaskRecord> {
-  const { id, parent, depth, validation, base, result, lease, worktree, visited, uncaptured } = task;
-  const always = { follows: id, parent, depth, validation: validation && { state: 'required' as const } };
-  return keepsChanges ? { ...always, base, result, lease, worktree, visited, uncaptured } : always;
-}
-
-function acceptance(task: TaskRecord, { follows }: Provenance): JournalEvent[] {
-  const accepted: JournalEvent = { type: 'task-accepted', task };
-  if (!follows) return [accepted];
-  const { id } = follows.task;
-  const handedOn: JournalEvent[] = follows.keepsChanges ? [{ type: 'worktree-released', id }] : [];
-  return [
-    { type: 'task-recalled', task: follows.task },
-    accepted,
-    { type: 'task-superseded', id, at: task.createdAt, by: task.id },
-    ...handedOn,
-  ];
-}
-
 function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Scope {
   const scope = Scope.parse(request.scope ?? [], parts.place.prefix);
   const readOnly = scope.patterns.length === 0 && !request.proposeScope;
@@ -118,18 +98,6 @@ function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Sc
     'invalid-request',
     'deputy.codingPolicy is "direct", so edits are never delegated. Make the change yourself, or leave the scope out to ask for advice.',
   );
-}
-
-/** A model that was chosen for a task stays with its follow-ups. Any other gives way to the present default. */
-function modelWishes(
-  request: TaskRequest,
-  agent: AgentDefinition,
-  previous: TaskRecord | undefined,
-  configured: string,
-): ModelWishes {
-  const defaults = { preferred: agent.models, configured };
-  if (!previous) return { ...defaults, requested: request.model };
-  return request.model || !configured ? { ...defaults, earlier: previous.model } : defaults;
 }
 
 /** Checks a request, claims its scope and records it. A refusal leaves nothing behind. */
@@ -168,7 +136,7 @@ export async function admit(
     parts.models,
     modelWishes(request, agent, follows?.task, parts.settings().model),
   );
-  // A predecessor may yet create an attachment, and an earlier handle may have removed one.
+  // A predecessor may yet create an attachment, and the task that this one continues may have removed one.
   const readable = after.length > 0 || follows ? undefined : snapshot;
   const inputs = await resolveAttachments(repository, request.inputs ?? [], readable);
 
@@ -216,7 +184,7 @@ export async function admit(
   try {
     ledger.append((state) => {
       requireAcceptable(parts, scope, after, provenance);
-      return acceptance({ ...unnamed, name: newName(state.names) }, provenance);
+      return acceptanceEvents({ ...unnamed, name: newName(state.names) }, follows);
     });
   } catch (error) {
     await unpin(repository, [`tasks/${id}`]).catch(() => undefined);

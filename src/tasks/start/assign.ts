@@ -16,7 +16,7 @@ export interface FirstAgent {
   /** The user must agree before it starts. */
   ask: boolean;
   notices: string[];
-  /** Worth a notification. */
+  /** Shown as a notification, when the choice may surprise the user. */
   announcement?: string;
 }
 

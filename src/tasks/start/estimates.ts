@@ -72,7 +72,7 @@ async function mostRequests(parts: Uses<'catalog'>, requests: TaskRequest[]): Pr
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
-/** What a request would cover and cost, told before it is made. */
+/** Previews a request: the files that its scope covers, and the most model requests that it can make. */
 export class Estimates {
   private listing: { at: number; files: Promise<RepoPath[]> } | undefined;
 

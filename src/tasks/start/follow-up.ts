@@ -78,7 +78,7 @@ async function earlierChange(
   return [{ title: 'Your earlier change', text: patch.slice(0, LIMITS.toolResultCharacters) }];
 }
 
-/** The request for a new handle that inherits a finished one's conversation, scope and changes. */
+/** The request for a new task that inherits a finished one's conversation, scope and changes. */
 export async function continuationOf(
   parts: Uses<'catalog' | 'conversations' | 'ledger' | 'repository' | 'worktrees'>,
   id: string,

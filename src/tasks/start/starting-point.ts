@@ -21,6 +21,7 @@ function direct(parts: Uses<'ledger'>, task: TaskRecord): TaskRecord[] {
   return task.after.flatMap((id) => latest(parts.ledger, id) ?? []);
 }
 
+/** Why a task cannot run on what its predecessors left. */
 export function obstacle(parts: Uses<'ledger'>, task: TaskRecord): Ending | undefined {
   for (const predecessor of withPredecessors(parts.ledger, task.after)) {
     if (predecessor.disposition === 'discarded' && hasChanges(predecessor)) {
@@ -37,7 +38,7 @@ export function obstacle(parts: Uses<'ledger'>, task: TaskRecord): Ending | unde
   return undefined;
 }
 
-/** Gives the task's ending if a predecessor's keeps it from running. */
+/** Waits for the tasks that this one comes after. If one of them blocks it, returns how it ends. */
 export async function awaitPredecessors(
   parts: Uses<'ledger'>,
   task: TaskRecord,

@@ -29,7 +29,7 @@ export class CallRunner {
       const outputs = Promise.all(
         batch.map(async (call) => ({ call, output: await this.runOne(call, round) })),
       );
-      // A write is short, and must not land after the task's changes have been read.
+      // A stop waits for a write, or the file could change after the task's result has been captured.
       const writes = batch.some(({ name }) => this.tools.get(name)?.toolClass === 'write');
       for (const { call, output } of await (writes ? outputs : abortable(outputs, signal)))
         onOutput(call, output);
@@ -58,7 +58,7 @@ export class CallRunner {
     const mayHaveChanged =
       (ok && tool?.toolClass === 'write') || this.context.did.ran.length > commandsBefore;
     if (mayHaveChanged) this.repetition.reset();
-    const warning = mayHaveChanged ? undefined : this.repetition.note(call, round);
+    const warning = mayHaveChanged ? undefined : this.repetition.count(call, round);
     const shown = cutEnd(text, LIMITS.toolResultCharacters, 'Ask for less at a time.') || 'Done.';
     return { ...output, text: warning ? `${shown}\n\n${warning}` : shown };
   }

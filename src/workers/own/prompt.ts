@@ -2,7 +2,6 @@ import { DeputyError } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
 import { cutEnd, cutMiddle } from '../cut';
 import { frameUntrusted } from '../framing';
-import { describeLayout } from '../layout';
 import type { Assignment } from '../worker';
 import { viewOf } from './file-view';
 import { bullets, joinSections, section, type Line } from './sections';
@@ -47,7 +46,7 @@ function checksText({ assignment, host }: ToolContext): string {
 
 async function outlineText({ assignment, host }: ToolContext, room: number): Promise<string> {
   if (!toolsFor(assignment, host).has('list_files')) return '';
-  const layout = describeLayout(await host.workspace.list(), Math.min(room / 2, OUTLINE_CHARACTERS));
+  const layout = await host.outline(Math.min(room / 2, OUTLINE_CHARACTERS));
   return frameUntrusted('Folders and files', layout);
 }
 

@@ -10,7 +10,7 @@ export class Repetition {
   private readonly seen = new Map<string, { times: number; round: number }>();
 
   /** Returns a warning for the model, if one is due. Copies within one round count once. */
-  note(call: ToolCall, round: number): string | undefined {
+  count(call: ToolCall, round: number): string | undefined {
     const key = JSON.stringify([
       call.name,
       Object.entries(call.input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1)),

@@ -62,13 +62,13 @@ export class Requests {
   }
 
   private async summarise(model: Model, plan: Plan): Promise<void> {
-    const { conversation, assignment, host } = this;
+    const { conversation, host } = this;
     const { kept, cutTo } = plan;
     const { replaced } = conversation.history.shortened(plan);
     let notes = '';
     if (replaced.some(({ role }) => role === 'assistant')) {
       host.onEvent({ kind: 'action', text: 'Summarising its earlier rounds' });
-      const request = notesRequest(assignment.prompt, replaced, plan);
+      const request = notesRequest(conversation.entries, replaced, plan);
       notes = await this.ask({ model: async () => model, request: async () => request }).then(
         ({ text }) => text,
         (error: unknown) => {

@@ -16,7 +16,10 @@ const OPENING =
   'Your earlier rounds no longer fit, and these are your notes on them. Read again what you need to quote or edit.';
 
 /** Asks for what only a model can keep: what the replaced rounds showed, and what follows from it. */
-export function notesRequest(task: string, replaced: ModelMessage[], plan: Plan): ModelRequest {
+export function notesRequest(entries: StoredEntry[], replaced: ModelMessage[], plan: Plan): ModelRequest {
+  const task = [...new Set(entries.flatMap((entry) => (entry.kind === 'prompt' ? entry.text : [])))].join(
+    '\n\n',
+  );
   const room = Math.floor(plan.limit * NOTES_INPUT_SHARE * CHARACTERS_PER_TOKEN) - TASK_CHARACTERS;
   const results = replaced.flatMap((message) => (message.role === 'results' ? message.results : []));
   const share = Math.max(Math.floor(room / (results.length + 1)), SHORTEST_QUOTE);

@@ -30,7 +30,7 @@ async function commitSubjects({ task, rights }: Attempt): Promise<string[]> {
   return stdout.split('\n').flatMap((line) => [...line].slice(0, SUBJECT_CHARACTERS).join('') || []);
 }
 
-/** A complexity that Deputy only inferred from the prompt sets a default, which nobody has stated. */
+/** A limit is stated if a request, an agent file or a setting gives it. An inferred complexity is not. */
 function timeLimitOf({ task, agent, registry }: Attempt): { seconds: number; stated: boolean } {
   const { request, delegations } = task.record;
   const complexity = delegations[0]?.requirements.complexity;
@@ -79,7 +79,7 @@ async function assignmentFor(
 }
 
 /** Lets one agent work on a task until it reports, fails or runs out of time. */
-export async function work(attempt: Attempt, background: Background): Promise<AttemptEnding> {
+export async function runWorker(attempt: Attempt, background: Background): Promise<AttemptEnding> {
   const { task, commands } = attempt;
   const { seconds, stated } = timeLimitOf(attempt);
   const assignment = await assignmentFor(attempt, background, stated ? seconds : undefined);
