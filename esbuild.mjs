@@ -18,6 +18,17 @@ export const hostOptions = {
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
 };
 
+/** Each file here is a bundle of its own, so that activation does not even parse it. */
+const LAZY = 'src/models/connected/lazy';
+const lazyImports = {
+  name: 'lazy-imports',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\.?\/lazy\/\w+$/ }, ({ path }) => ({
+      path: `./${path.split('/').at(-1)}.js`,
+      external: true,
+    })),
+};
+
 const webviewOptions = {
   absWorkingDir: projectRoot,
   bundle: true,
@@ -48,7 +59,9 @@ export async function build(dist, { production = false } = {}) {
       ...mode,
       entryPoints: ['src/extension.ts'],
       outfile: join(dist, 'extension.js'),
+      plugins: [lazyImports],
     }),
+    esbuild.build({ ...hostOptions, ...mode, entryPoints: [`${LAZY}/*.ts`], outdir: dist }),
     esbuild.build({
       ...webviewOptions,
       ...mode,

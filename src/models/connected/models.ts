@@ -13,6 +13,7 @@ import {
 } from './connection';
 import { NEW_KEY } from './errors';
 import type { Exchange } from './exchange';
+import { askLibrary } from './library/ask';
 import { askOllama, showOllamaModel } from './ollama';
 import { priceOf, profileOf, type Profile } from './profile';
 import { COMPATIBLE } from './providers';
@@ -139,7 +140,6 @@ async function ask(exchange: Exchange): Promise<Answer> {
   const isOllama = (): boolean => profile.format === 'ollama' || ollamas.has(profile.route.address);
   if (isOllama()) return askOllama(exchange);
 
-  const { askLibrary } = await import('./library/ask');
   let isChecked = profile.route.provider.id !== COMPATIBLE;
   try {
     return await askLibrary(exchange, async (fingerprint) => {

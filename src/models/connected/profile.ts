@@ -26,7 +26,7 @@ const MOST_OUTPUT_TOKENS = { listed: 32_768, unlisted: 16_384 };
 export const isOwnServer = ({ id }: Provider): boolean => id === COMPATIBLE || id === 'ollama';
 
 export async function catalogueOf(provider: Provider): Promise<Listed[]> {
-  return isOwnServer(provider) ? [] : (await import('./catalogue')).listedModels(provider.id);
+  return isOwnServer(provider) ? [] : (await import('./lazy/catalogue')).listedModels(provider.id);
 }
 
 export async function profileOf(route: Route, { model, contextTokens: given }: Connection): Promise<Profile> {

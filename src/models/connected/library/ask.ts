@@ -1,11 +1,4 @@
-// The library brings three SDKs, so this folder is only ever imported on demand.
 import type * as pi from '@earendil-works/pi-ai';
-import { streamSimple as anthropic } from '@earendil-works/pi-ai/api/anthropic-messages';
-import { streamSimple as google } from '@earendil-works/pi-ai/api/google-generative-ai';
-import { streamSimple as mistral } from '@earendil-works/pi-ai/api/mistral-conversations';
-import { streamSimple as completions } from '@earendil-works/pi-ai/api/openai-completions';
-import { streamSimple as responses } from '@earendil-works/pi-ai/api/openai-responses';
-import { normalizeContext } from '@earendil-works/pi-ai/utils/transcript';
 import type { TokenUsage } from '../../../contract/usage';
 import { ModelError } from '../../failures';
 import type { Answer, StopReason } from '../../model';
@@ -17,14 +10,6 @@ import { blockOf, libraryMessagesOf } from './blocks';
 import { ChunkMender, type Chunk } from './chunks';
 import { canForce, finishPayload, type Payload } from './payload';
 import { libraryModelOf, libraryOptionsOf } from './settings';
-
-const STREAMS = {
-  'anthropic-messages': anthropic,
-  'google-generative-ai': google,
-  'mistral-conversations': mistral,
-  'openai-completions': completions,
-  'openai-responses': responses,
-} as Record<string, pi.StreamFunction<pi.Api, pi.SimpleStreamOptions>>;
 
 const CUT_OFF = /^(model_length|max_tokens)$|model_context_window_exceeded/;
 const FILTERED = /content_filter|refusal|sensitive|SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII/;
@@ -50,6 +35,7 @@ async function ask(
   onFingerprint: (fingerprint: string) => Promise<void>,
 ): Promise<Answer> {
   const { profile, request, self, key, emit } = exchange;
+  const { normalizeContext, STREAMS } = await import('../lazy/formats');
   const model = libraryModelOf(profile);
   const wire = new Wire(profile.route, profile.format, key, () => emit({ kind: 'alive' }));
   const mender = new ChunkMender(profile.format === 'openai-completions');

@@ -1,4 +1,4 @@
-// Large, so it is only ever imported on demand.
+// A megabyte of data. It is a bundle of its own, imported on demand, so it shares no code with the rest.
 import { getBuiltinModels } from '@earendil-works/pi-ai/providers/all';
 import type { Api, Model } from '@earendil-works/pi-ai';
 
