@@ -56,6 +56,9 @@ describe('an entry', () => {
     expect(await connectedModels(() => entries).list()).toMatchObject([
       { vendor: 'deputy', id: 'small@localhost:1', name: 'small', maxInputTokens: 28_672 },
     ]);
+    expect(await connectedModels(() => entries).find('openai-compatible/small')).toMatchObject({
+      id: 'small@localhost:1',
+    });
     expect(modelIdOf({ provider: 'anthropic', model: 'a' })).toBe('anthropic/a');
   });
 

@@ -89,7 +89,7 @@ describe.each([
     expect(refusals).toEqual([]);
     expect([...offered].sort()).toEqual(
       expect.arrayContaining(
-        'delegate delete_file edit_file git_read list_files move_file read_file report request_scope run_checks run_command search submit_plan web_fetch web_search write_file'.split(
+        'delegate delete_file edit_file git_read list_files move_file read_file report request_scope run_command search submit_plan web_fetch web_search write_file'.split(
           ' ',
         ),
       ),

@@ -1,6 +1,5 @@
-import { PassThrough } from 'node:stream';
 import { ModelError } from '../failures';
-import type { Answer, Model, Models, StreamEvent } from '../model';
+import type { Model, Models } from '../model';
 import { estimateTokens } from '../tokens';
 import {
   connectionNamed,
@@ -8,23 +7,20 @@ import {
   keyInEnvironment,
   keyVariablesOf,
   modelIdOf,
+  providerOf,
   type Connection,
   type Server,
 } from './connection';
 import { NEW_KEY } from './errors';
-import type { Exchange } from './exchange';
-import { askLibrary } from './library/ask';
-import { askOllama, showOllamaModel } from './ollama';
-import { priceOf, profileOf, type Profile } from './profile';
-import { COMPATIBLE } from './providers';
+import { QUICK_SHOW_MS, showOllamaModel } from './ollama';
+import { priceOf, profileOf } from './profile';
 import { requireRoute, routeOf, type Route } from './route';
+import { eventsOf } from './send';
 
 export const CONNECTED_VENDOR = 'deputy';
 
 /** As long as Node's fetch waits. Ollama is silent while it writes a call, and OpenAI while it reasons. */
 const PATIENCE_MS = 300_000;
-/** Listing the models must not wait long for a server that is down. */
-const SHOW_TIMEOUT_MS = 2_000;
 
 /** The stored key, if there is one. It is asked at each request. */
 export type KeyLookup = (server: Server) => Promise<string | undefined>;
@@ -36,14 +32,21 @@ export interface ConnectedModel extends Model {
 
 export interface ConnectedModels extends Models {
   list(): Promise<ConnectedModel[]>;
+  /** The entry that `PROVIDER/NAME` stands for, whatever its address. */
+  find(name: string): Promise<ConnectedModel | undefined>;
 }
 
 /** The models of `deputy.connectedModels`. An entry that is not valid hides no other. */
 export function connectedModels(entries: () => unknown[], keyFor?: KeyLookup): ConnectedModels {
+  const connections = (): Connection[] =>
+    entries()
+      .flatMap((entry) => connectionOf(entry) ?? [])
+      .filter(routeOf);
   return {
-    list() {
-      const connections = entries().flatMap((entry) => connectionOf(entry) ?? []);
-      return Promise.all(connections.filter(routeOf).map((each) => connectedModel(each, keyFor)));
+    list: () => Promise.all(connections().map((each) => connectedModel(each, keyFor))),
+    async find(name) {
+      const entry = connections().find((each) => `${providerOf(each).id}/${each.model}` === name.trim());
+      return entry && connectedModel(entry, keyFor);
     },
   };
 }
@@ -85,15 +88,22 @@ export async function connectedModel(
   };
 }
 
+/** Kept, because Ollama reloads a model whenever the size changes. */
+const ollamaSizes = new Map<string, number>();
+
 async function sizeAtOllama(
   route: Route,
   model: string,
   findKey: () => Promise<string | undefined>,
 ): Promise<number | undefined> {
   if (route.provider.format !== 'ollama') return undefined;
-  // A request will say what is wrong with the server.
-  const shown = await showOllamaModel(route, await findKey(), model, SHOW_TIMEOUT_MS).catch(() => undefined);
-  return shown?.contextTokens;
+  const place = `${route.address} ${model}`;
+  if (!ollamaSizes.has(place)) {
+    // A request will say what is wrong with the server.
+    const shown = await showOllamaModel(route, await findKey(), model, QUICK_SHOW_MS).catch(() => undefined);
+    if (shown) ollamaSizes.set(place, shown.contextTokens);
+  }
+  return ollamaSizes.get(place);
 }
 
 /** A gateway at another address may need no key, so only the provider's own address insists on one. */
@@ -109,56 +119,5 @@ export function checkedKey(
   throw new ModelError(
     'unauthorized',
     `There is no key for ${provider.label}. ${NEW_KEY}${variable ? `, or set ${variable}` : ''}`,
-  );
-}
-
-async function* eventsOf({ signal, ...rest }: Omit<Exchange, 'emit'>): AsyncIterable<StreamEvent> {
-  const events = new PassThrough({ objectMode: true });
-  const hangUp = new AbortController();
-  ask({
-    ...rest,
-    signal: AbortSignal.any([signal, hangUp.signal]),
-    emit: (event) => void events.write(event),
-  }).then(
-    (answer) => events.end({ kind: 'answer', answer }),
-    (error: Error) => events.destroy(error),
-  );
-  try {
-    yield* events;
-  } catch (error) {
-    throw signal.aborted ? signal.reason : error;
-  } finally {
-    hangUp.abort();
-  }
-}
-
-/** The compatible addresses that turned out to be Ollama's, where a long conversation would be cut in silence. */
-const ollamas = new Set<string>();
-
-async function ask(exchange: Exchange): Promise<Answer> {
-  const { profile, key } = exchange;
-  const isOllama = (): boolean => profile.format === 'ollama' || ollamas.has(profile.route.address);
-  if (isOllama()) return askOllama(exchange);
-
-  let isChecked = profile.route.provider.id !== COMPATIBLE;
-  try {
-    return await askLibrary(exchange, async (fingerprint) => {
-      if (isChecked || fingerprint !== 'fp_ollama') return;
-      isChecked = true;
-      if (!(await hasOllamaApi(profile, key))) return;
-      ollamas.add(profile.route.address);
-      throw new Error("Ollama's own API takes over.");
-    });
-  } catch (error) {
-    if (isOllama()) return askOllama(exchange);
-    throw error;
-  }
-}
-
-/** A proxy passes Ollama's fingerprint on, but not its API. */
-function hasOllamaApi({ route, model }: Profile, key: string | undefined): Promise<boolean> {
-  return showOllamaModel(route, key, model, SHOW_TIMEOUT_MS).then(
-    () => true,
-    () => false,
   );
 }

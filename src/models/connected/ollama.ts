@@ -10,6 +10,9 @@ import { baseFor, type Route } from './route';
 import { inAcceptedOrder } from './turn-order';
 import { posting, Wire } from './wire';
 
+/** For a question that a task or a list of models is waiting on. */
+export const QUICK_SHOW_MS = 2_000;
+
 const showSchema = z.object({
   capabilities: z.array(z.string()).optional(),
   parameters: z.string().default(''),
