@@ -1,5 +1,5 @@
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { applyLanding, type Landing } from '../../src/git/landing/landing';
 import { prepareUndo } from '../../src/git/landing/undo';
 import { Checkout, TEN_LINES } from './checkout';
@@ -56,8 +56,25 @@ describe('undoing a merge', () => {
     expect(user.git('rev-parse', 'HEAD')).toBe(head);
   });
 
+  it('starts git no more often for many edited files than for one', async () => {
+    const runsFor = async (length: number): Promise<number> => {
+      const each = (text: string) =>
+        Object.fromEntries(Array.from({ length }, (_, n) => [`f${n}`, `${text}${n}\n`]));
+      const checkout = await Checkout.of(each(TEN_LINES));
+      const landedText = TEN_LINES.replace('one', 'ONE');
+      const landed = await checkout.land(each(landedText));
+      checkout.user.write(each(`${landedText}mine `));
+      const runs = vi.spyOn(checkout.repository, 'gitBytes');
+      await undo(checkout, landed);
+      expect(checkout.user.read(`f${length - 1}`)).toBe(`${TEN_LINES}mine ${length - 1}\n`);
+      return runs.mock.calls.length;
+    };
+    expect(await runsFor(12)).toBe(await runsFor(1));
+  });
+
   it('changes nothing, and names each file, when later edits overlap the merge', async () => {
     const checkout = await Checkout.of({
+      '.gitattributes': '* merge=union\n',
       binary: '\0a',
       clean: 'a\n',
       deleted: 'a\n',
