@@ -4,6 +4,7 @@ import type { CommitId, RepoPath } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
 import type { Worktree } from '../git/pool/worktree';
 import type { Scope } from '../scope/scope';
+import { Bounds } from './bounds';
 import { writtenPaths } from './worktree-files';
 
 /** A task's result. Its commit is a child of the task's base, and changes nothing outside the scope. */
@@ -27,13 +28,15 @@ export interface CaptureSource {
 
 /** Without `scan`, it reads only the files that the tools wrote, which is fast in a large repository. */
 export async function captureWorktree(
-  { repository, base, scope }: CaptureSource,
+  source: CaptureSource,
   worktree: Worktree,
   { scan }: { scan: boolean },
 ): Promise<Capture> {
+  const { repository, base } = source;
+  const bounds = await Bounds.of(source);
   const paths = [...new Set([...(await writtenPaths(worktree)), ...(scan ? await worktree.changed() : [])])];
-  const outOfScope = paths.filter((path) => !scope.matches(path));
-  const tree = await worktree.captureTree(paths.filter((path) => scope.matches(path)));
+  const outOfScope = paths.filter((path) => !bounds.allows(path));
+  const tree = await worktree.captureTree(paths.filter((path) => bounds.allows(path)));
   const [commit, changes] = await Promise.all([
     commitTree(repository, tree, base, "A task's result"),
     changesBetween(repository, base, tree),

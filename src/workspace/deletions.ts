@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { mapInBatches } from '../git/core/batches';
 import { entriesBetween, sideOf } from '../git/core/changes';
-import type { PathEntry } from '../git/core/changes';
+import type { PathEntry } from '../git/core/entries';
 import type { RepoPath } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
 import type { Worktree } from '../git/pool/worktree';

@@ -1,5 +1,8 @@
 import { DeputyError } from '../contract/errors';
-import { readBounded } from '../git/core/bounded';
+import { LIMITS } from '../contract/limits';
+import { withinSearchTime } from '../git/core/bounded';
+import { GitFailure, pastBytes } from '../git/core/command';
+import { filteredAmong } from '../git/core/filters';
 import type { CommitId } from '../git/core/ids';
 import { toRepoPath } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
@@ -8,8 +11,13 @@ export interface HistoryQuestion {
   what: 'diff' | 'log' | 'blame' | 'show';
   revision?: string;
   path?: string;
+  /** The lines of the file to blame or to log. For anything else, the lines of the answer. */
+  startLine?: number;
+  endLine?: number;
 }
 
+const MOST_BYTES = 16 * 2 ** 20;
+const ROOM_FOR_NOTES = 200;
 /** The user's config could otherwise have git run a program on a child's behalf. */
 const PLAIN = ['--no-color', '--no-ext-diff', '--no-textconv'];
 const COMMITS = ['--no-show-signature', '--date=short'];
@@ -25,24 +33,34 @@ async function commitNamed(repository: Repository, name: string): Promise<Commit
   );
 }
 
+function isAboutLines({ what, path, startLine, endLine }: HistoryQuestion): boolean {
+  return (what === 'blame' || what === 'log') && Boolean(path && (startLine ?? endLine));
+}
+
 async function argumentsFor(
   repository: Repository,
   present: CommitId,
-  { what, revision, path }: HistoryQuestion,
+  question: HistoryQuestion,
 ): Promise<string[]> {
+  const { what, revision, path, startLine = 1, endLine = '' } = question;
   const [, first = '', dots, second = ''] = /^(.*?)(?:(\.{2,3})(.*))?$/s.exec(revision ?? 'HEAD') ?? [];
-  const file = toRepoPath(repository.prefix, path ?? '.');
+  const file = await repository.tree(present).spelling(toRepoPath(repository.prefix, path ?? '.'));
+  const lines = isAboutLines(question) ? `-L${startLine},${endLine}` : undefined;
   const within = ['--', ...(file ? [`:(literal)${file}`] : [])];
   if (what === 'blame') {
     if (!path) throw new DeputyError('invalid-request', 'Give the path of the file to blame.');
     const commit = revision ? await commitNamed(repository, revision) : present;
-    return ['blame', '--no-textconv', '--date=short', commit, '--', file];
+    return ['blame', '--no-textconv', '--date=short', ...(lines ? [lines] : []), commit, '--', file];
   }
   const from = await commitNamed(repository, first);
   const range = dots && `${from}${dots}${await commitNamed(repository, second)}`;
   if (what === 'diff') return ['diff', ...PLAIN, ...(range ? [range] : [from, present]), ...within];
-  if (what === 'log')
-    return ['log', ...PLAIN, ...COMMITS, '-n50', '--format=%h %ad %an: %s', range || from, ...within];
+  if (what === 'log') {
+    const log = ['log', ...PLAIN, ...COMMITS, '-n50', '--format=%h %ad %an: %s', range || from];
+    return [...log, ...(lines ? [`${lines}:${file}`] : within)];
+  }
+  if (path && (await filteredAmong(repository, [file])).size > 0)
+    return ['cat-file', '--filters', `${from}:${file}`];
   return [
     'show',
     ...PLAIN,
@@ -56,10 +74,36 @@ export async function readHistory(
   repository: Repository,
   present: CommitId,
   question: HistoryQuestion,
-  signal: AbortSignal,
+  stop: AbortSignal,
 ): Promise<string> {
-  const { text } = await readBounded(repository, await argumentsFor(repository, present, question), {
-    signal,
+  const { startLine = 1, endLine = Infinity } = question;
+  if (endLine < startLine) throw new DeputyError('invalid-request', 'endLine must not be before startLine.');
+  const args = await argumentsFor(repository, present, question);
+  const offline = (await repository.tree(present).outsideCone()).size > 0;
+  const { bytes, cut } = await withinSearchTime(stop, (signal) =>
+    repository.gitBytes(args, { signal, offline, isEnough: pastBytes(MOST_BYTES) }),
+  ).catch((error: unknown) => {
+    if (!offline || !(error instanceof GitFailure) || !/fetch|promisor/.test(error.stderr)) throw error;
+    const message =
+      'That needs history which has not been downloaded into this partial clone. Use the log, or do without.';
+    throw new DeputyError('invalid-request', message);
   });
-  return text.includes('\0') ? 'It is binary, so it cannot be shown.' : text;
+  if (bytes.includes(0)) return 'It is binary, so it cannot be shown.';
+  const lines = bytes.toString().split(/(?<=\n)/);
+  if (!isAboutLines(question)) return pageOf(lines.slice(startLine - 1, endLine), startLine, cut);
+  return pageOf(lines, question.what === 'blame' ? startLine : undefined, cut);
+}
+
+/** As many of the lines as fit, and how to go on. `first` is the number of the first, if they can be asked for by number. */
+function pageOf(lines: string[], first: number | undefined, cut: boolean): string {
+  let room = LIMITS.toolResultCharacters - ROOM_FOR_NOTES;
+  const unfit = lines.findIndex((line) => (room -= line.length) < 0);
+  if (unfit < 0 && !cut) return lines.join('');
+  const shown = unfit < 0 ? lines : lines.slice(0, unfit || 1);
+  const text = shown
+    .join('')
+    .slice(0, LIMITS.toolResultCharacters - ROOM_FOR_NOTES)
+    .replace(/[\ud800-\udbff]$/, '');
+  const next = first && unfit >= 0 ? `Read on with startLine ${first + shown.length}.` : 'Ask about less.';
+  return `${text.trimEnd()}\n[Cut. ${next}]`;
 }

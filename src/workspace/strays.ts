@@ -2,12 +2,13 @@ import { join, posix } from 'node:path';
 import { LIMITS } from '../contract/limits';
 import { mapInBatches } from '../git/core/batches';
 import { commitTree, entriesBetween, renamesBetween, sideOf, treeOfEntries } from '../git/core/changes';
-import type { PathEntry } from '../git/core/changes';
+import type { PathEntry } from '../git/core/entries';
 import type { CommitId, RepoPath, TreeId } from '../git/core/ids';
 import { pin } from '../git/core/refs';
 import type { Repository } from '../git/core/repository';
 import type { Worktree } from '../git/pool/worktree';
 import { statIfPresent } from '../git/pool/worktree-disk';
+import { Bounds } from './bounds';
 import type { CaptureSource } from './capture';
 import { writtenPaths } from './worktree-files';
 
@@ -27,16 +28,18 @@ export interface Strays {
 
 /** Takes changes outside the scope out of the worktree. A file moved out comes back from the first of `before` with it. */
 export async function setStraysAside(
-  { repository, owner, base, scope }: CaptureSource,
+  source: CaptureSource,
   worktree: Worktree,
   before: (CommitId | TreeId)[],
 ): Promise<Strays> {
+  const { repository, owner, base } = source;
+  const bounds = await Bounds.of(source);
   const found: Strays = { setAside: [], deleted: [], putBack: [], remaining: [] };
   const seen = new Set<RepoPath>();
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const changed = await worktree.changed();
-    found.remaining = changed.filter((path) => scope.matches(path));
-    const strays = changed.filter((path) => !scope.matches(path) && !seen.has(path));
+    found.remaining = changed.filter((path) => bounds.allows(path));
+    const strays = changed.filter((path) => !bounds.allows(path) && !seen.has(path));
     if (strays.length === 0) break;
 
     const stats = await mapInBatches(strays, (path) => statIfPresent(join(worktree.root, path)));
@@ -45,7 +48,7 @@ export async function setStraysAside(
     const inside = [...found.remaining, ...(await writtenPaths(worktree))];
     const [own, whole] = await Promise.all([
       worktree.captureTree(inside),
-      worktree.captureTree([...inside, ...kept]),
+      worktree.captureTree([...inside, ...kept], { flatten: true }),
     ]);
     const commit = await commitTree(repository, whole, base, 'Set aside');
     await pin(repository, { [`tasks/${owner}/set-aside-${commit.slice(0, 8)}`]: commit });

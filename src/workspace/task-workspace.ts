@@ -10,13 +10,16 @@ import type { Repository } from '../git/core/repository';
 import type { WorktreePool } from '../git/pool/pool';
 import type { Worktree } from '../git/pool/worktree';
 import type { Scope } from '../scope/scope';
+import { Bounds, OUTSIDE_CONE } from './bounds';
 import { captureWorktree } from './capture';
 import type { Capture, CaptureSource } from './capture';
 import { CommitFiles } from './commit-files';
 import { readHistory } from './git-history';
 import type { HistoryQuestion } from './git-history';
+import { searchCommit } from './search/search';
+import type { Query } from './search/grep';
 import { setStraysAside } from './strays';
-import { WorktreeFiles, requireInScope, writtenPaths } from './worktree-files';
+import { WorktreeFiles, writtenPaths } from './worktree-files';
 
 export type { Capture } from './capture';
 
@@ -72,6 +75,8 @@ export class TaskWorkspace {
   async read(path: string): Promise<Buffer> {
     const bytes = await this.readBytes(path);
     if (bytes) return bytes;
+    const outside = await this.repository.tree(this.options.base).outsideCone();
+    if (outside.has(this.parse(path))) throw new DeputyError('invalid-request', `${path} ${OUTSIDE_CONE}`);
     const message = `${path} does not exist, or is ignored by git. Find the file with list_files or search.`;
     throw new DeputyError('invalid-request', message);
   }
@@ -85,8 +90,8 @@ export class TaskWorkspace {
     return new CommitFiles(this.repository, await this.presentCommit()).list(glob);
   }
 
-  async search(pattern: string, { glob, signal }: { glob?: string; signal: AbortSignal }): Promise<string> {
-    return new CommitFiles(this.repository, await this.presentCommit()).search(pattern, glob, signal);
+  async search(query: Query, signal: AbortSignal): Promise<string> {
+    return searchCommit(this.repository, await this.presentCommit(), query, signal);
   }
 
   async gitRead(question: HistoryQuestion, signal: AbortSignal): Promise<string> {
@@ -95,22 +100,22 @@ export class TaskWorkspace {
 
   /** As it is on disk, after git's filters and line-end conversion. */
   async readForEdit(path: string): Promise<Buffer | undefined> {
-    const file = this.inScope(path);
-    return new WorktreeFiles(await this.worktree(), this.scope).read(file);
+    const file = await this.inScope(path);
+    return new WorktreeFiles(await this.worktree(), await this.bounds()).read(file);
   }
 
   async write(path: string, bytes: Buffer): Promise<void> {
-    const file = this.inScope(path);
+    const file = await this.inScope(path);
     await this.change((files) => files.write(file, bytes));
   }
 
   async move(from: string, to: string): Promise<void> {
-    const [source, target] = [this.inScope(from), this.inScope(to)];
+    const [source, target] = [await this.inScope(from), await this.inScope(to)];
     await this.change((files) => files.move(source, target));
   }
 
   async remove(path: string): Promise<void> {
-    const file = this.inScope(path);
+    const file = await this.inScope(path);
     await this.change((files) => files.remove(file));
   }
 
@@ -163,9 +168,13 @@ export class TaskWorkspace {
     return { ...this.options, scope: this.scope };
   }
 
+  private bounds(): Promise<Bounds> {
+    return Bounds.of(this.source());
+  }
+
   private async readBytes(path: string): Promise<Buffer | undefined> {
     const file = this.parse(path);
-    if (this.open && this.changedBy) return new WorktreeFiles(this.open, this.scope).read(file);
+    if (this.open && this.changedBy) return new WorktreeFiles(this.open, await this.bounds()).read(file);
     return new CommitFiles(this.repository, await this.presentCommit()).read(file);
   }
 
@@ -175,7 +184,7 @@ export class TaskWorkspace {
   }
 
   private async change(work: (files: WorktreeFiles) => Promise<void>): Promise<void> {
-    const files = new WorktreeFiles(await this.worktree(), this.scope);
+    const files = new WorktreeFiles(await this.worktree(), await this.bounds());
     this.changedBy ??= 'tools';
     this.present = undefined;
     await work(files);
@@ -188,9 +197,9 @@ export class TaskWorkspace {
   }
 
   /** Refuses before waiting for the checkout. The real path is judged again afterwards. */
-  private inScope(path: string): RepoPath {
+  private async inScope(path: string): Promise<RepoPath> {
     const file = this.parse(path);
-    requireInScope(this.scope, file);
+    (await this.bounds()).require(file);
     return file;
   }
 }

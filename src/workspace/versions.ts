@@ -4,6 +4,7 @@ import type { TreeId } from '../git/core/ids';
 import { toFolderPath } from '../git/core/paths';
 import { pin } from '../git/core/refs';
 import type { Repository } from '../git/core/repository';
+import { Bounds } from './bounds';
 import type { Capture, CaptureSource } from './capture';
 
 /** Keeps one version of a task's result for as long as the task is kept, and gives its ref. */
@@ -14,12 +15,11 @@ export async function keepVersion(repository: Repository, id: string, { commit }
 }
 
 /** A result that was made elsewhere than in the task's worktree. */
-export async function versionOf(
-  { repository, base, scope }: Omit<CaptureSource, 'owner'>,
-  tree: TreeId,
-): Promise<Capture> {
+export async function versionOf(source: Omit<CaptureSource, 'owner'>, tree: TreeId): Promise<Capture> {
+  const { repository, base, scope } = source;
+  const bounds = await Bounds.of(source);
   const changes = await changesBetween(repository, base, tree);
-  const files = changes.flatMap(({ path }) => (scope.matches(path) ? [] : toFolderPath(scope.prefix, path)));
+  const files = changes.flatMap(({ path }) => (bounds.allows(path) ? [] : toFolderPath(scope.prefix, path)));
   if (files.length > 0) {
     const message = `That would change ${files.slice(0, 10).join(', ')}, outside the task's scope. Widen the scope in a follow-up, or make that change yourself.`;
     throw new DeputyError('out-of-scope', message, { files });

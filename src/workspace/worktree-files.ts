@@ -3,6 +3,7 @@ import {
   chmod,
   mkdir,
   readFile,
+  readdir,
   realpath,
   rename,
   rm,
@@ -14,26 +15,15 @@ import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { size } from '../contract/wording';
 import { joinFields, splitFields } from '../git/core/command';
+import { requireReadable } from '../git/core/filters';
 import { retryWhileHeld } from '../git/core/held-files';
 import type { RepoPath } from '../git/core/ids';
-import { canHoldPath, parentsOf, pathWithin, toFolderPath } from '../git/core/paths';
-import { requireReadable } from '../git/core/tree';
+import { canHoldPath, parentsOf, pathWithin, spellingAmong, toFolderPath } from '../git/core/paths';
 import type { Worktree } from '../git/pool/worktree';
 import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
 import { isAtOrBelow } from '../git/pool/worktree-provided';
-import type { Scope } from '../scope/scope';
 import { storageError } from '../store/storage-error';
-
-const PATTERNS_NAMED = 20;
-
-export function requireInScope(scope: Scope, path: RepoPath, note = ''): void {
-  if (scope.matches(path)) return;
-  const name = toFolderPath(scope.prefix, path) || '.';
-  throw new DeputyError(
-    'out-of-scope',
-    `${name}${note} is outside your scope (${scope.patterns.slice(0, PATTERNS_NAMED).join(', ')}). Change only files within it, or ask for this one with request_scope.`,
-  );
-}
+import type { Bounds } from './bounds';
 
 /** What a child's tools wrote. Git would not list those that are ignored, and they are part of the result too. */
 export async function writtenPaths({ leaseDir }: Worktree): Promise<RepoPath[]> {
@@ -45,7 +35,7 @@ export async function writtenPaths({ leaseDir }: Worktree): Promise<RepoPath[]> 
 export class WorktreeFiles {
   constructor(
     private readonly worktree: Worktree,
-    private readonly scope: Scope,
+    private readonly bounds: Bounds,
   ) {}
 
   async read(path: RepoPath): Promise<Buffer | undefined> {
@@ -116,7 +106,10 @@ export class WorktreeFiles {
 
   private async changeable(path: RepoPath, options: { followLast: boolean }): Promise<RepoPath> {
     const real = await this.realPath(path, options);
-    requireInScope(this.scope, real, real === path ? '' : `, where ${this.name(path)} leads,`);
+    this.bounds.require(
+      real,
+      real.normalize() === path.normalize() ? '' : `, where ${this.name(path)} leads,`,
+    );
     if (!canHoldPath(real)) this.refuse(path, 'is not a name that this system allows. Choose another.');
     if (isAtOrBelow(real, new Set(await this.worktree.provided()))) {
       this.refuse(path, 'was provided by set-up, and is never part of a result. Leave it as it is.');
@@ -134,7 +127,13 @@ export class WorktreeFiles {
     const resolve = async (absolute: string, follow: boolean): Promise<string> => {
       const stats = await statIfPresent(absolute);
       if (!stats || (!follow && stats.isSymbolicLink())) {
-        return join(await resolve(dirname(absolute), true), basename(absolute));
+        const [folder, name] = [await resolve(dirname(absolute), true), basename(absolute)];
+        const stored = stats
+          ? name
+          : spellingAmong((await readdir(folder).catch(ifAbsent)) ?? [], name, false);
+        // Another Unicode form of the name, or of a folder above it, may exist where this one does not.
+        const respelled = join(folder, stored);
+        return !stats && (await statIfPresent(respelled)) ? resolve(respelled, follow) : respelled;
       }
       return realpath(absolute).catch(() => this.refuse(path, 'goes through a broken link. Leave it.'));
     };
@@ -149,7 +148,7 @@ export class WorktreeFiles {
   }
 
   private name(path: RepoPath): string {
-    return toFolderPath(this.scope.prefix, path) || '.';
+    return toFolderPath(this.bounds.scope.prefix, path) || '.';
   }
 
   private refuse(path: RepoPath, why: string): never {

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
-import { joinFields, splitFields } from './command';
+import { splitFields } from './command';
+import type { PathEntry, TreeEntry } from './entries';
 import type { CommitId, RepoPath, TreeId } from './ids';
 import type { Repository } from './repository';
-import { withScratch } from './scratch';
+import { withEntryIndex } from './scratch';
 
 export interface FileChange {
   path: RepoPath;
@@ -11,13 +11,6 @@ export interface FileChange {
   removed: number;
   binary: boolean;
 }
-
-export interface TreeEntry {
-  mode: string;
-  id: string;
-}
-
-export type PathEntry = TreeEntry & { path: RepoPath };
 
 /** One path on which two trees differ. A side that lacks the path is absent. */
 export interface EntryChange {
@@ -30,7 +23,6 @@ type Revision = TreeId | CommitId;
 
 /** `diff-tree` ignores the user's diff settings, except `ignore` in `.gitmodules`, which the last flag overrides. */
 const DIFF = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
-export const SET_ENTRIES = ['update-index', '-z', '--index-info'];
 const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/y;
 /** Windows allows a command line 32,767 characters. */
 const PATH_CHARACTERS_A_CALL = 20_000;
@@ -111,16 +103,9 @@ export async function renamesBetween(
 
 /** A tree of just these entries. A partial clone fetches none of their objects. */
 export function treeOfEntries(repository: Repository, entries: PathEntry[]): Promise<TreeId> {
-  return withScratch(async (folder) => {
-    const indexFile = join(folder, 'index');
-    await repository.git(SET_ENTRIES, { indexFile, input: indexInfo(entries) });
-    return repository.gitId<TreeId>(['write-tree', '--missing-ok'], { indexFile });
-  });
-}
-
-/** Input for `SET_ENTRIES`. */
-export function indexInfo(entries: PathEntry[]): string {
-  return joinFields(entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+  return withEntryIndex(repository, entries, (indexFile) =>
+    repository.gitId<TreeId>(['write-tree', '--missing-ok'], { indexFile }),
+  );
 }
 
 /** One side of each change that has that side. */

@@ -10,15 +10,24 @@ export interface GitOptions {
   input?: string | Uint8Array;
   allowExit?: number[];
   signal?: AbortSignal;
-  /** Git is stopped once it has printed more. */
-  maxBytes?: number;
+  /** Sees the output as it comes. Git is stopped once this gives true. */
+  isEnough?: (chunk: Buffer) => boolean;
+  /** In a partial clone, fail instead of fetching a missing object. */
+  offline?: boolean;
 }
 
 export interface GitOutput {
   bytes: Buffer;
   exitCode: number;
-  /** Git printed more than `maxBytes`. */
+  /** `isEnough` stopped git. */
   cut: boolean;
+}
+
+/** The part of a `Repository` that the files below it use. */
+export interface GitRunner {
+  readonly gitDir: string;
+  git(args: string[], options?: GitOptions): Promise<{ stdout: string; exitCode: number }>;
+  gitBytes(args: string[], options?: GitOptions): Promise<GitOutput>;
 }
 
 export class GitFailure extends Error {
@@ -62,6 +71,7 @@ export function userEnvironment(options: GitOptions): NodeJS.ProcessEnv {
     ...(options.gitDir && { GIT_DIR: options.gitDir }),
     ...(options.workTree && { GIT_WORK_TREE: options.workTree }),
     ...(options.indexFile && { GIT_INDEX_FILE: options.indexFile }),
+    ...(options.offline && { GIT_NO_LAZY_FETCH: '1' }),
     GIT_TERMINAL_PROMPT: '0',
   };
 }
@@ -80,13 +90,13 @@ export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
 
 /** Runs git with no hooks, no signing and Deputy's own identity. */
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
-  const { signal, maxBytes = Infinity } = options;
+  const { signal, isEnough } = options;
   await ownTurn();
   signal?.throwIfAborted();
   const environment = internalEnvironment(options);
   let output: GitOutput | undefined;
   let stderr = '';
-  let printed = 0;
+  let cut = false;
   let stopReading = (): void => {};
   const onAbort = (): void => stopReading();
 
@@ -104,7 +114,7 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
       output = {
         bytes: Buffer.concat(result.stdOut.splice(0)),
         exitCode: result.exitCode,
-        cut: printed > maxBytes,
+        cut,
       };
       stderr = Buffer.concat(result.stdErr).toString();
       return undefined;
@@ -114,7 +124,7 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
     out.once('end', () => out.emit('data', Buffer.alloc(0)));
     // A filter that git started may hold the pipes open after git is stopped.
     stopReading = () => [out, err].forEach((stream) => (stream as Readable).destroy());
-    out.on('data', (chunk: Buffer) => (printed += chunk.length) > maxBytes && stopReading());
+    out.on('data', (chunk: Buffer) => (cut ||= isEnough?.(chunk) ?? false) && stopReading());
   });
 
   signal?.addEventListener('abort', onAbort);
@@ -127,6 +137,12 @@ export async function runGit(args: string[], options: GitOptions & { cwd: string
   if (output && (output.cut || output.exitCode === 0 || options.allowExit?.includes(output.exitCode)))
     return output;
   throw new GitFailure(args, output?.exitCode ?? null, stderr);
+}
+
+/** For `isEnough`. */
+export function pastBytes(most: number): (chunk: Buffer) => boolean {
+  let printed = 0;
+  return (chunk) => (printed += chunk.length) > most;
 }
 
 /** The fields of output that git printed with `-z`. */

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GitRunner } from './command';
 import type { RepoPath } from './ids';
-import type { Repository } from './repository';
 
 export interface Marks {
   /** assume-unchanged */
@@ -11,8 +13,19 @@ export interface Marks {
 export const LIST_MARKS = ['ls-files', '-z', '-v'];
 
 /** The entries of the user's index whose edits git overlooks. */
-export async function markedPaths(repository: Repository): Promise<Marks> {
+export async function markedPaths(repository: GitRunner): Promise<Marks> {
   return parseMarks((await repository.gitBytes(LIST_MARKS)).bytes, 'utf8');
+}
+
+/**
+ * The files that a sparse partial clone leaves out. Reading one would fetch it, so Deputy leaves them out too.
+ * Empty in any other repository, where every file is at hand.
+ */
+export async function outsideCone(repository: GitRunner): Promise<Set<RepoPath>> {
+  if (!existsSync(join(repository.gitDir, 'info', 'sparse-checkout'))) return new Set();
+  const partial = ['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'];
+  const { exitCode } = await repository.git(partial, { allowExit: [1] });
+  return new Set(exitCode === 0 ? (await markedPaths(repository)).skipped : []);
 }
 
 /** The listing names every file and marks are rare, so only the marked entries become text. */

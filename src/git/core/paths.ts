@@ -46,6 +46,15 @@ export function foldCase(path: string): string {
   return path.normalize('NFC').toLowerCase();
 }
 
+/** The one of `names` that differs from `name` only in its Unicode form, or in an ignored case. Otherwise `name`. */
+export function spellingAmong(names: Iterable<string>, name: string, ignoreCase: boolean): string {
+  if (!ignoreCase && /^\p{ASCII}*$/u.test(name)) return name;
+  const fold = ignoreCase ? foldCase : (text: string): string => text.normalize('NFC');
+  const wanted = fold(name);
+  for (const each of names) if (fold(each) === wanted) return each;
+  return name;
+}
+
 /** The paths that a case-insensitive file system could not tell from another in the list. */
 export function caseTwins(paths: RepoPath[]): RepoPath[] {
   const counts = new Map<string, number>();

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { DeputyError, messageOf } from '../../contract/errors';
 import { GitFailure, runGit, type GitOptions, type GitOutput } from './command';
-import type { CommitId } from './ids';
+import type { CommitId, RepoPath } from './ids';
 import { ObjectReader } from './objects';
 import { TreeReader } from './tree';
 import { requireSupportedGit } from './version';
@@ -17,6 +18,7 @@ export class Repository {
   readonly stateDir: string;
   readonly objects: ObjectReader;
   private readonly trees = new Map<CommitId, TreeReader>();
+  private readonly submodules = new Map<RepoPath, Promise<Repository | undefined>>();
 
   private constructor(
     readonly root: string,
@@ -27,6 +29,8 @@ export class Repository {
     readonly prefix: string,
     /** 'sha1' or 'sha256'. */
     readonly objectFormat: string,
+    /** Its file system takes `a` and `A` for one name. */
+    readonly ignoreCase: boolean,
   ) {
     this.stateDir = join(commonDir, 'deputy');
     this.objects = new ObjectReader(root);
@@ -35,16 +39,26 @@ export class Repository {
   static async open(folder: string): Promise<Repository> {
     try {
       const cwd = await realpath(folder);
-      const [version, places] = await Promise.all([
+      const [version, places, folds] = await Promise.all([
         runGit(['version'], { cwd }),
         runGit(['rev-parse', ...FACTS], { cwd }),
+        runGit(['config', '--type=bool', '--default=false', 'core.ignoreCase'], { cwd }),
       ]);
       requireSupportedGit(version.bytes.toString());
       const [root = '', gitDir = '', commonDir = '', prefix = '', format = ''] = places.bytes
         .toString()
         .split('\n');
       const real = (path: string): Promise<string> => realpath(resolve(cwd, path));
-      return new Repository(await real(root), await real(gitDir), await real(commonDir), cwd, prefix, format);
+      const ignoreCase = folds.bytes.includes('true');
+      return new Repository(
+        await real(root),
+        await real(gitDir),
+        await real(commonDir),
+        cwd,
+        prefix,
+        format,
+        ignoreCase,
+      );
     } catch (error) {
       throw error instanceof DeputyError ? error : new DeputyError('no-repository', whyNot(folder, error));
     }
@@ -73,7 +87,19 @@ export class Repository {
     return reader;
   }
 
+  /** The user's own checkout of a submodule, if they have one that holds the commit. */
+  async submodule(path: RepoPath, commit: CommitId): Promise<Repository | undefined> {
+    const root = join(this.root, path);
+    if (!existsSync(join(root, '.git'))) return undefined;
+    const opening = this.submodules.get(path) ?? Repository.open(root).catch(() => undefined);
+    this.submodules.set(path, opening);
+    const submodule = await opening;
+    if (!submodule) this.submodules.delete(path);
+    return (await submodule?.objects.info(commit).catch(() => undefined)) && submodule;
+  }
+
   dispose(): void {
+    for (const opening of this.submodules.values()) void opening.then((submodule) => submodule?.dispose());
     this.trees.clear();
     this.objects.close();
   }

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../../contract/errors';
 import { mapInBatches } from './batches';
-import type { Repository } from './repository';
+import type { GitRunner } from './command';
+import { indexInfo, SET_ENTRIES, type PathEntry } from './entries';
 
 /** A private folder outside the repository, so that a killed git leaves none of its locks in the user's way. */
 export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
@@ -23,10 +24,7 @@ export function withScratchFiles<T>(contents: Buffer[], work: (files: string[]) 
   });
 }
 
-export function withIndexCopy<T>(
-  repository: Repository,
-  work: (indexFile: string) => Promise<T>,
-): Promise<T> {
+export function withIndexCopy<T>(repository: GitRunner, work: (indexFile: string) => Promise<T>): Promise<T> {
   return withScratch(async (folder) => {
     const index = join(repository.gitDir, 'index');
     const copy = join(folder, 'index');
@@ -40,6 +38,19 @@ export function withIndexCopy<T>(
       if (codeOf(error) !== 'ENOENT') throw error;
     }
     return work(copy);
+  });
+}
+
+/** An index of just these entries, in a scratch folder. */
+export function withEntryIndex<T>(
+  repository: GitRunner,
+  entries: PathEntry[],
+  work: (indexFile: string, folder: string) => Promise<T>,
+): Promise<T> {
+  return withScratch(async (folder) => {
+    const indexFile = join(folder, 'index');
+    await repository.git(SET_ENTRIES, { indexFile, input: indexInfo(entries) });
+    return work(indexFile, folder);
   });
 }
 

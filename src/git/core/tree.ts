@@ -1,30 +1,38 @@
-import { setImmediate } from 'node:timers/promises';
-import { DeputyError } from '../../contract/errors';
-import { LIMITS } from '../../contract/limits';
-import { size } from '../../contract/wording';
-import { splitFields } from './command';
+import type { GitRunner } from './command';
+import { listEntries, parseTree, SUBMODULE_MODE, type PathEntry, type TreeEntry } from './entries';
+import { filteredAmong, requireReadable, smudged } from './filters';
 import type { CommitId, RepoPath } from './ids';
+import { outsideCone } from './marks';
 import type { ObjectReader } from './objects';
+import { spellingAmong } from './paths';
 
-interface ObjectStore {
+interface ObjectStore extends GitRunner {
   objects: ObjectReader;
-  git(args: string[]): Promise<{ stdout: string }>;
+  ignoreCase: boolean;
+  tree(commit: CommitId): TreeReader;
+  submodule(path: RepoPath, commit: CommitId): Promise<ObjectStore | undefined>;
 }
 
 export type EntryKind = 'file' | 'link' | 'folder' | 'submodule';
 
-interface Entry {
-  kind: EntryKind;
-  id: string;
+/** An entry, with the tree that holds it and its path there. That tree may be a submodule's. */
+interface Found extends PathEntry {
+  tree: TreeReader;
 }
 
-const KINDS: Record<string, EntryKind> = { '40000': 'folder', '120000': 'link', '160000': 'submodule' };
-const ENTRIES_A_TURN = 2_000;
+const FOLDER_MODE = '40000';
+const KINDS: Record<string, EntryKind> = {
+  [FOLDER_MODE]: 'folder',
+  '120000': 'link',
+  [SUBMODULE_MODE]: 'submodule',
+};
 
-/** A commit's files, read from the object store with no checkout. Links are never followed. */
+/**
+ * A commit's files, read from the object store with no checkout. Links are never followed.
+ * A path may lead into a submodule that the user has checked out. Files outside the cone count as absent.
+ */
 export class TreeReader {
-  private readonly folders = new Map<string, Promise<Map<string, Entry>>>();
-  private listing?: Promise<RepoPath[]>;
+  private readonly known = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly repository: ObjectStore,
@@ -32,78 +40,109 @@ export class TreeReader {
   ) {}
 
   async entry(path: RepoPath): Promise<{ kind: EntryKind; size: number } | undefined> {
-    const entry = await this.find(path);
-    if (!entry) return undefined;
-    return {
-      kind: entry.kind,
-      size: isBlob(entry) ? (await this.repository.objects.info(entry.id)).size : 0,
-    };
+    const found = await this.find(path);
+    if (!found) return undefined;
+    const size = isBlob(found) ? (await found.tree.repository.objects.info(found.id)).size : 0;
+    return { kind: kindOf(found), size };
   }
 
+  /** The bytes that git stores. */
   async read(path: RepoPath): Promise<Buffer | undefined> {
-    const entry = await this.find(path);
-    if (!entry || !isBlob(entry)) return undefined;
-    requireReadable(path, (await this.repository.objects.info(entry.id)).size);
-    return this.repository.objects.read(entry.id);
+    const found = await this.find(path);
+    if (!found || !isBlob(found)) return undefined;
+    const { objects } = found.tree.repository;
+    requireReadable(path, (await objects.info(found.id)).size);
+    return objects.read(found.id);
   }
 
-  /** Every file, link and submodule. Callers share the array. */
+  /** Like `read`, but through the file's filter if it has one. */
+  async content(path: RepoPath): Promise<Buffer | undefined> {
+    const found = await this.find(path);
+    if (!found || kindOf(found) !== 'file') return this.read(path);
+    const { repository } = found.tree;
+    const filtered = await filteredAmong(repository, [found.path]);
+    return filtered.size > 0 ? smudged(repository, found.path, found.id) : this.read(path);
+  }
+
+  /** The path as the tree spells it, as far as it exists. */
+  async spelling(path: RepoPath): Promise<RepoPath> {
+    return (await this.walk(path.split('/').filter(Boolean))).spelled.join('/') as RepoPath;
+  }
+
+  /** Every file, link and submodule, but nothing inside a submodule. Callers share the array. */
   list(): Promise<RepoPath[]> {
-    this.listing ??= this.repository.git(['ls-tree', '-r', '-z', '--name-only', this.commit]).then(
-      ({ stdout }) => splitFields(stdout) as RepoPath[],
-      (error: unknown) => {
-        this.listing = undefined;
-        throw error;
-      },
-    );
-    return this.listing;
+    return this.once('list', async () => (await this.entries()).map(({ path }) => path));
   }
 
-  private async find(path: RepoPath): Promise<Entry | undefined> {
-    let entry: Entry | undefined = { kind: 'folder', id: `${this.commit}^{tree}` };
-    for (const name of path.split('/').filter(Boolean)) {
-      if (entry?.kind !== 'folder') return undefined;
-      entry = (await this.folder(entry.id)).get(name);
-    }
-    return entry;
-  }
-
-  private folder(id: string): Promise<Map<string, Entry>> {
-    let entries = this.folders.get(id);
-    if (!entries) {
-      // The ids inside a tree are binary: half as long as the commit's, which is in hexadecimal.
-      entries = this.repository.objects.read(id).then((bytes) => parseTree(bytes, this.commit.length / 2));
-      entries.catch(() => this.folders.delete(id));
-      this.folders.set(id, entries);
-    }
-    return entries;
-  }
-}
-
-function isBlob(entry: Entry): boolean {
-  return entry.kind === 'file' || entry.kind === 'link';
-}
-
-/** A tree object is a run of `mode name\0id`. */
-async function parseTree(bytes: Buffer, idLength: number): Promise<Map<string, Entry>> {
-  const entries = new Map<string, Entry>();
-  for (let start = 0; start < bytes.length;) {
-    const space = bytes.indexOf(0x20, start);
-    const idStart = bytes.indexOf(0, space) + 1;
-    entries.set(bytes.toString('utf8', space + 1, idStart - 1), {
-      kind: KINDS[bytes.toString('latin1', start, space)] ?? 'file',
-      id: bytes.toString('hex', idStart, idStart + idLength),
+  entries(): Promise<PathEntry[]> {
+    return this.once('entries', async () => {
+      const [all, outside] = await Promise.all([
+        listEntries(this.repository, this.commit),
+        this.outsideCone(),
+      ]);
+      return all.filter(({ path }) => !outside.has(path));
     });
-    start = idStart + idLength;
-    if (entries.size % ENTRIES_A_TURN === 0) await setImmediate();
   }
-  return entries;
+
+  /** The submodules of this tree itself. */
+  submodules(): Promise<PathEntry[]> {
+    return this.once('submodules', async () => {
+      if (!(await this.folder(`${this.commit}^{tree}`)).has('.gitmodules')) return [];
+      const folders = await listEntries(this.repository, this.commit, '-d');
+      return folders.filter(({ mode }) => mode === SUBMODULE_MODE);
+    });
+  }
+
+  filtered(): Promise<Set<RepoPath>> {
+    return this.once('filtered', async () => filteredAmong(this.repository, await this.list()));
+  }
+
+  outsideCone(): Promise<Set<RepoPath>> {
+    return this.once('cone', () => outsideCone(this.repository));
+  }
+
+  private async find(path: RepoPath): Promise<Found | undefined> {
+    const { found } = await this.walk(path.split('/').filter(Boolean));
+    return found && !(await found.tree.outsideCone()).has(found.path) ? found : undefined;
+  }
+
+  private async walk(names: string[]): Promise<{ spelled: string[]; found?: Found }> {
+    const spelled = [...names];
+    let entry: TreeEntry | undefined = { mode: FOLDER_MODE, id: `${this.commit}^{tree}` };
+    for (const [depth, name] of names.entries()) {
+      if (entry?.mode === SUBMODULE_MODE) {
+        const [above, commit] = [spelled.slice(0, depth), entry.id as CommitId];
+        const submodule = await this.repository.submodule(above.join('/') as RepoPath, commit);
+        const inner = await submodule?.tree(commit).walk(names.slice(depth));
+        return inner ? { ...inner, spelled: [...above, ...inner.spelled] } : { spelled };
+      }
+      if (entry?.mode !== FOLDER_MODE) return { spelled };
+      const folder: Map<string, TreeEntry> = await this.folder(entry.id);
+      const stored = folder.has(name) ? name : spellingAmong(folder.keys(), name, this.repository.ignoreCase);
+      entry = folder.get((spelled[depth] = stored));
+    }
+    return { spelled, found: entry && { ...entry, path: spelled.join('/') as RepoPath, tree: this } };
+  }
+
+  private folder(id: string): Promise<Map<string, TreeEntry>> {
+    return this.once(id, async () =>
+      parseTree(await this.repository.objects.read(id), this.commit.length / 2),
+    );
+  }
+
+  /** A failure is not remembered. */
+  private once<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+    const value = (this.known.get(key) as Promise<Value> | undefined) ?? work();
+    this.known.set(key, value);
+    value.catch(() => this.known.delete(key));
+    return value;
+  }
 }
 
-export function requireReadable(name: string, bytes: number): void {
-  if (bytes <= LIMITS.fileReadBytes) return;
-  throw new DeputyError(
-    'limit-exceeded',
-    `${name} holds ${size(bytes)}, and at most ${size(LIMITS.fileReadBytes)} can be read. Search it instead.`,
-  );
+function kindOf({ mode }: TreeEntry): EntryKind {
+  return KINDS[mode] ?? 'file';
+}
+
+function isBlob(entry: TreeEntry): boolean {
+  return kindOf(entry) === 'file' || kindOf(entry) === 'link';
 }

@@ -1,11 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapInBatches } from '../core/batches';
-import type { TreeEntry } from '../core/changes';
-import { joinFields } from '../core/command';
+import type { PathEntry } from '../core/entries';
+import { withCheckout } from '../core/filters';
 import type { RepoPath } from '../core/ids';
 import type { Repository } from '../core/repository';
-import { withScratch, withScratchFiles } from '../core/scratch';
+import { withScratchFiles } from '../core/scratch';
 
 export interface CheckedOut {
   bytes: Buffer;
@@ -29,19 +29,13 @@ export async function hashFiles(repository: Repository, flags: string[], files: 
 /** What git would write for each entry, after filters and line-end conversion. No file of the user's is written. */
 export async function checkOut(
   repository: Repository,
-  entries: (TreeEntry & { path: RepoPath })[],
+  entries: PathEntry[],
 ): Promise<Map<RepoPath, CheckedOut>> {
   if (entries.length === 0) return new Map();
-  return withScratch(async (folder) => {
-    const indexFile = join(folder, 'index');
-    const input = joinFields(entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
-    await repository.git(['update-index', '-z', '--index-info'], { indexFile, input });
-    // Links come out as plain files. Attributes come from this index first, then from the working tree.
-    const checkout = ['-c', 'core.symlinks=false', 'checkout-index', '--all', '--force'];
-    await repository.git([...checkout, `--prefix=${join(folder, 'files')}/`], { indexFile });
+  return withCheckout(repository, entries, async (folder) => {
     return new Map(
       await mapInBatches(entries, async ({ path }): Promise<[RepoPath, CheckedOut]> => {
-        const file = join(folder, 'files', path);
+        const file = join(folder, path);
         return [path, { bytes: await readFile(file), mode: (await stat(file)).mode & 0o777 }];
       }),
     );

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { messageOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import { sideOf, type EntryChange } from '../core/changes';
-import { GitFailure, joinFields, splitFields } from '../core/command';
+import { GitFailure } from '../core/command';
+import { filteredAmong } from '../core/filters';
 import type { RepoPath } from '../core/ids';
 import { markedPaths } from '../core/marks';
 import type { Repository } from '../core/repository';
@@ -139,13 +140,11 @@ async function refuseBadSmudges(
   // Git cleans by the attributes on disk, which would then be the wrong ones.
   if (changes.some(({ path }) => posix.basename(path) === '.gitattributes')) return;
   const files = changes.filter(({ to }) => to && to.mode !== LINK);
-  const input = joinFields(files.map(({ path }) => path));
-  const fields = splitFields(
-    (await repository.git(['check-attr', '-z', '--stdin', 'filter'], { input })).stdout,
+  const paths = await filteredAmong(
+    repository,
+    files.map(({ path }) => path),
   );
-  const filtered = files.filter(
-    (_, index) => !['unspecified', 'unset'].includes(fields[3 * index + 2] ?? ''),
-  );
+  const filtered = files.filter(({ path }) => paths.has(path));
   const bad = await mapInBatches(filtered, async ({ path, to }) => {
     const clean = ['hash-object', '--stdin', `--path=${path}`];
     return (await repository.gitId(clean, { input: arriving.get(path)?.bytes })) === to?.id ? [] : [path];

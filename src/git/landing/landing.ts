@@ -1,6 +1,7 @@
 import { DeputyError, messageOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import { entriesBetween } from '../core/changes';
+import { SUBMODULE_MODE } from '../core/entries';
 import type { TreeId } from '../core/ids';
 import { canHoldPath, caseTwins, parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
@@ -11,8 +12,6 @@ import { refuseObstacles } from './obstacles';
 import { rollBack } from './recovery';
 
 export type { Landing, LandingFile } from './landing-record';
-
-const SUBMODULE = '160000';
 
 /** Works out how to take the user's files from one tree to another, or refuses. It writes only to git's store. */
 export async function prepareLanding(
@@ -28,7 +27,7 @@ export async function prepareLanding(
   refuseFiles(
     'conflict',
     changes
-      .filter((change) => [change.from?.mode, change.to?.mode].includes(SUBMODULE))
+      .filter((change) => [change.from?.mode, change.to?.mode].includes(SUBMODULE_MODE))
       .map(({ path }) => path),
     'Deputy never adds, moves or removes a submodule. Make this change by hand.',
   );

@@ -1,5 +1,6 @@
-import { entriesBetween, indexInfo, SET_ENTRIES } from '../core/changes';
+import { entriesBetween } from '../core/changes';
 import { runLocking } from '../core/detached';
+import { indexInfo, SET_ENTRIES } from '../core/entries';
 import type { TreeId } from '../core/ids';
 import type { Repository } from '../core/repository';
 import { withIndexCopy } from '../core/scratch';

@@ -1,20 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { copyFile, rm, stat, utimes } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { copyFile, lutimes, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { indexInfo, SET_ENTRIES, type PathEntry } from '../core/changes';
+import { mapInBatches } from '../core/batches';
 import { splitFields } from '../core/command';
+import { indexInfo, SET_ENTRIES, type PathEntry } from '../core/entries';
+import { LFS_OFFLINE } from '../core/filters';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
+import { LIST_MARKS, parseMarks } from '../core/marks';
 import type { GitOptions, Repository } from '../core/repository';
-import { below } from './worktree-disk';
+import { below, statIfPresent } from './worktree-disk';
 
 const FLAGS = [
-  'core.sparseCheckout=false', // A child and a check see every file of the snapshot.
   'index.sparse=false',
   'core.untrackedCache=false',
   'core.trustCtime=true', // A command can reset a file's mtime, but not its ctime.
   'core.checkStat=default',
   'submodule.recurse=false',
+  LFS_OFFLINE,
 ].flatMap((setting) => ['-c', setting]);
+const REFRESH = ['update-index', '-q', '--ignore-submodules', '--refresh'];
+const FILTERED = [':(exclude,attr:!filter)', ':(exclude,attr:-filter)'];
+const SETTLED_MILLISECONDS = 2_000;
 
 /**
  * Deputy's own index of a worktree, out of a child's reach, so no mark in the worktree's index hides an edit.
@@ -23,15 +30,33 @@ const FLAGS = [
  */
 export class WorktreeIndex {
   private readonly notUtf8 = new Map<string, Buffer>();
+  /** A file that exists while the checkout keeps to the user's cone. */
+  private readonly sparseMark: string;
 
   constructor(
     private readonly repository: Repository,
     private readonly places: { root: string; indexFile: string; scratch: string },
-  ) {}
+  ) {
+    this.sparseMark = `${places.indexFile}.sparse`;
+  }
 
   async checkOut(commit: CommitId, signal?: AbortSignal): Promise<void> {
-    await rm(`${this.places.indexFile}.lock`, { force: true });
+    const { indexFile } = this.places;
+    const outside = await this.repository.tree(commit).outsideCone();
+    await rm(`${indexFile}.lock`, { force: true });
+    if (outside.size > 0) await writeFile(this.sparseMark, '');
+    else if (existsSync(this.sparseMark))
+      for (const file of [indexFile, this.sparseMark]) await rm(file, { force: true });
     await this.git(['read-tree', '--reset', '-u', commit], { signal });
+
+    // The cone's patterns also leave out files that the user has, such as untracked ones, and a task's new ones.
+    const wanted = (await this.skipped()).filter((path) => !outside.has(path));
+    if (wanted.length > 0) {
+      const input = this.input(wanted);
+      await this.git(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
+      await this.git(['checkout-index', '-f', '-u', '-z', '--stdin'], { input, signal });
+    }
+    await this.settleFiltered();
   }
 
   /** Tracked files that differ from the commit. Git never enters a submodule, whose config a child could write. */
@@ -40,7 +65,7 @@ export class WorktreeIndex {
     if ((await this.paths(args)).length === 0) return [];
     return this.withCopy(async (indexFile) => {
       // A file that was only touched is listed until its contents have been compared.
-      await this.git(['update-index', '-q', '--ignore-submodules', '--refresh'], {
+      await this.git(REFRESH, {
         indexFile,
         allowExit: [1],
       });
@@ -60,8 +85,10 @@ export class WorktreeIndex {
     return paths.map((path) => path.replace(/\/$/, '') as RepoPath);
   }
 
+  /** The commit's files, without those outside the cone. */
   async tracked(): Promise<Set<RepoPath>> {
-    return new Set(await this.paths(['ls-files', '-z']));
+    const skipped = new Set(await this.skipped());
+    return new Set((await this.paths(['ls-files', '-z'])).filter((path) => !skipped.has(path)));
   }
 
   async submodules(): Promise<RepoPath[]> {
@@ -92,7 +119,8 @@ export class WorktreeIndex {
       };
       await update(['--force-remove'], absent);
       await update(['--add', '--remove', '--replace'], present);
-      return (await this.git(['write-tree'], { indexFile })).toString().trim() as TreeId;
+      // A partial clone would otherwise fetch a file outside the cone, just to see that it exists.
+      return (await this.git(['write-tree', '--missing-ok'], { indexFile })).toString().trim() as TreeId;
     });
   }
 
@@ -109,6 +137,26 @@ export class WorktreeIndex {
 
   onDisk(path: RepoPath): Buffer {
     return below(this.places.root, this.bytesOf(path));
+  }
+
+  private async skipped(): Promise<RepoPath[]> {
+    if (!existsSync(this.sparseMark)) return [];
+    // With the setting on, git would drop the mark of any file that a command has made.
+    return parseMarks(await this.git(['-c', 'core.sparseCheckout=false', ...LIST_MARKS]), 'utf8').skipped;
+  }
+
+  /**
+   * Git runs the clean filter on each file that is as new as the index, which is slow, and fails in the sandbox if
+   * the filter writes in git's directory. So files with a filter are made a little older.
+   */
+  private async settleFiltered(): Promise<void> {
+    const paths = await this.paths(['ls-files', '-z', '--', ...FILTERED]);
+    const settled = new Date((await stat(this.places.indexFile)).mtimeMs - SETTLED_MILLISECONDS);
+    const aged = await mapInBatches(paths, async (path) => {
+      const stats = await statIfPresent(this.onDisk(path));
+      return stats && stats.mtime > settled && lutimes(this.onDisk(path), settled, settled).then(() => true);
+    });
+    if (aged.includes(true)) await this.git(REFRESH, { allowExit: [1] });
   }
 
   private async withCopy<Value>(work: (indexFile: string) => Promise<Value>): Promise<Value> {
@@ -143,6 +191,7 @@ export class WorktreeIndex {
   private async git(args: string[], options: GitOptions = {}): Promise<Buffer> {
     const { root: workTree, indexFile } = this.places;
     const place = { gitDir: this.repository.gitDir, workTree, indexFile };
-    return (await this.repository.gitBytes([...FLAGS, ...args], { ...place, ...options })).bytes;
+    const sparse = ['-c', `core.sparseCheckout=${existsSync(this.sparseMark)}`];
+    return (await this.repository.gitBytes([...FLAGS, ...sparse, ...args], { ...place, ...options })).bytes;
   }
 }

@@ -2,7 +2,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { DeputyError } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
-import type { PathEntry } from '../core/changes';
+import type { PathEntry } from '../core/entries';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
@@ -17,6 +17,7 @@ import {
 import { WorktreeIndex } from './worktree-index';
 import { isAtOrBelow, ProvidedFiles } from './worktree-provided';
 import { Registration } from './worktree-registration';
+import { WorktreeSubmodules } from './worktree-submodules';
 
 /** The worktree could not be made, or is gone. This ends the task, since the child cannot mend it. */
 export class WorktreeFailure extends DeputyError {
@@ -41,6 +42,7 @@ export class Worktree {
   private readonly index: WorktreeIndex;
   private readonly provisions: ProvidedFiles;
   private readonly registration: Registration;
+  private readonly submodules: WorktreeSubmodules;
 
   constructor(
     repository: Repository,
@@ -59,6 +61,11 @@ export class Worktree {
     });
     this.provisions = new ProvidedFiles({ root, cacheDir: this.cacheDir, sealFile: join(slot, 'provided') });
     this.registration = new Registration(repository, root);
+    this.submodules = new WorktreeSubmodules(repository, {
+      root,
+      stateDir: join(slot, 'modules'),
+      scratch: this.leaseDir,
+    });
   }
 
   async create(commit: CommitId, signal?: AbortSignal): Promise<void> {
@@ -105,25 +112,32 @@ export class Worktree {
 
   /** Ignored and provided paths too. A folder with nothing tracked in it is given whole, with no slash. */
   untracked(): Promise<RepoPath[]> {
-    return this.index.untracked();
+    return this.gather((index) => index.untracked());
   }
 
   /** Where the files differ from the commit, leaving out ignored and provided ones. */
   async changed(): Promise<RepoPath[]> {
     await this.requirePresent();
-    const [modified, added, provided] = await Promise.all([
-      this.index.modified(),
-      this.index.added(),
+    const [modified, missing, added, provided] = await Promise.all([
+      this.gather((index) => index.modified()),
+      this.submodules.missing(),
+      this.gather((index) => index.added()),
       this.provided(),
     ]);
     const skipped = new Set(provided);
-    return [...modified, ...added.filter((path) => !isAtOrBelow(path, skipped))];
+    return [...modified, ...missing, ...added.filter((path) => !isAtOrBelow(path, skipped))];
   }
 
-  /** The commit's tree with these paths as they are on disk, ignored or not. By default, all that changed. */
-  async captureTree(paths?: RepoPath[]): Promise<TreeId> {
+  /**
+   * The commit's tree with these paths as they are on disk, ignored or not. By default, all that changed.
+   * Paths in a submodule are passed over, unless `flatten` lets a folder of them take its place.
+   */
+  async captureTree(paths?: RepoPath[], { flatten = false }: { flatten?: boolean } = {}): Promise<TreeId> {
     await this.requirePresent();
-    const files = (paths ?? (await this.changed())).filter((path) => !path.endsWith('/.git'));
+    const submodules = new Set(flatten ? [] : (await this.submodules.filled()).map(({ path }) => path));
+    const files = (paths ?? (await this.changed())).filter(
+      (path) => !path.endsWith('/.git') && !isAtOrBelow(path, submodules),
+    );
     const present = await mapInBatches(files, (path) => this.holdsFile(path));
     return this.index.writeTree(
       files.filter((_, position) => present[position]),
@@ -139,6 +153,7 @@ export class Worktree {
     const added = paths.filter((path) => !tracked.has(path));
     await mapInBatches(added, (path) => this.remove(path));
     await this.index.writeFiles(paths.filter((path) => tracked.has(path)));
+    await this.submodules.refill(paths);
   }
 
   /** Writes these versions of files, whatever the commit holds. */
@@ -161,8 +176,9 @@ export class Worktree {
     }
     await this.clean();
     const provided = new Set(await this.provided());
-    const submodules = (await this.index.submodules()).filter((path) => !provided.has(path));
-    await mapInBatches(submodules, (path) => this.removeUnprovided(path, provided));
+    const filled = new Set((await this.submodules.filled()).map(({ path }) => path));
+    const unfilled = (await this.gather((index) => index.submodules())).filter((path) => !filled.has(path));
+    await mapInBatches(unfilled, (path) => this.removeUnprovided(path, provided));
     await mapInBatches(await findGitFolders(this.root, provided), (path) => this.remove(path));
   }
 
@@ -174,8 +190,14 @@ export class Worktree {
   private async checkOut(commit: CommitId, signal?: AbortSignal): Promise<void> {
     await this.requirePresent();
     await this.registration.reset(commit);
+    const submodules = await this.submodules.plan(commit, new Set(await this.provided()));
     await this.index.checkOut(commit, signal);
     await this.index.copyTo(join(this.registration.gitDir, 'index'));
+    await this.submodules.fill(submodules, signal);
+  }
+
+  private async gather(ask: (index: WorktreeIndex) => Promise<RepoPath[]>): Promise<RepoPath[]> {
+    return (await Promise.all([ask(this.index), this.submodules.gather(ask)])).flat();
   }
 
   private async clean(): Promise<void> {

@@ -10,6 +10,7 @@ import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { LIST_MARKS, parseMarks } from '../core/marks';
 import type { Repository } from '../core/repository';
 import { isStagingPath, withIndexCopy } from '../core/scratch';
+import { changesInSubmodules, INSIDE_SUBMODULE } from '../core/submodules';
 
 export interface Snapshot {
   commit: CommitId;
@@ -69,11 +70,13 @@ class IndexCopy {
 
     const tree = await this.repository.gitId<TreeId>(['write-tree'], { indexFile: this.indexFile });
     const commit = await commitTree(this.repository, tree, position.head, 'Snapshot of the working tree');
-    return { commit, tree, ...position, leftOut: untracked.leftOut };
+    const unrecorded = await changesInSubmodules(this.repository, commit);
+    const leftOut = [...untracked.leftOut, ...unrecorded.map((path) => ({ path, reason: INSIDE_SUBMODULE }))];
+    return { commit, tree, ...position, leftOut };
   }
 
   private async edits(): Promise<{ changed: string[]; deleted: string[] }> {
-    // Only a submodule's commit is recorded, so its files need no scan.
+    // Only a submodule's commit is recorded.
     const listing = await this.list(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']);
     const changed: string[] = [];
     const deleted: string[] = [];

@@ -47,6 +47,24 @@ export function applyEdit(before: Buffer, edit: Edit): { bytes: Buffer; replaced
   return { bytes: Buffer.from(pieces.join(''), 'latin1'), replaced: matches.length };
 }
 
+/** Each edit sees the text that the one before it left. If any is refused, none is made. */
+export function applyEdits(before: Buffer, edits: Edit[]): { bytes: Buffer; replaced: number } {
+  let [bytes, replaced] = [before, 0];
+  for (const [index, edit] of edits.entries()) {
+    try {
+      const outcome = applyEdit(bytes, edit);
+      [bytes, replaced] = [outcome.bytes, replaced + outcome.replaced];
+    } catch (error) {
+      if (edits.length === 1 || !(error instanceof DeputyError)) throw error;
+      throw new DeputyError(
+        error.code,
+        `No edit was made. In edit ${index + 1} of ${edits.length}: ${error.message}`,
+      );
+    }
+  }
+  return { bytes, replaced };
+}
+
 /** New content for a whole file, with the byte order mark and CRLF line ends that the old one had. */
 export function rewrite(before: Buffer | undefined, content: string): Buffer {
   if (!before) return Buffer.from(content);
@@ -87,11 +105,25 @@ function findMatches(text: string, wanted: string, all: boolean): number[] {
     }
   }
   if (matches.length > 0) return matches;
+  return refuse(
+    `oldText ${whyNoMatch(text, wanted)}. Read the file again and copy the text exactly, without line numbers.`,
+  );
+}
+
+function whyNoMatch(text: string, wanted: string): string {
   const squeeze = (each: string): string => each.replace(/[ \t\r\n]+/g, '');
-  const cause = squeeze(text).includes(squeeze(wanted))
-    ? 'differs from the file in its white space'
-    : 'was not found';
-  return refuse(`oldText ${cause}. Read the file again and copy the text exactly, without line numbers.`);
+  let before = squeeze(text).indexOf(squeeze(wanted));
+  if (before < 0) return 'was not found';
+  const lines = text.split('\n');
+  const first = Math.max(
+    0,
+    lines.findIndex((line) => (before -= squeeze(line).length) < 0),
+  );
+  const there = lines.slice(first, first + wanted.trim().split('\n').length).join('\n');
+  const tabs = (each: string): number => each.split('\t').length;
+  const difference = `differs from the file in its white space, at line ${first + 1}`;
+  if (tabs(there) > tabs(wanted)) return `${difference}: the file has tabs that oldText lacks`;
+  return tabs(there) < tabs(wanted) ? `${difference}: oldText has tabs that the file lacks` : difference;
 }
 
 function sharedEnds(a: string, b: string): { head: number; tail: number } {
