@@ -4,14 +4,14 @@ import type { TreeId } from '../git/core/ids';
 import { toFolderPath } from '../git/core/paths';
 import { pin } from '../git/core/refs';
 import type { Repository } from '../git/core/repository';
+import { treeOf } from '../git/snapshots/fold';
 import { Bounds } from './bounds';
 import type { Capture, CaptureSource } from './capture';
 
-/** Keeps one version of a task's result for as long as the task is kept, and gives its ref. */
-export async function keepVersion(repository: Repository, id: string, { commit }: Capture): Promise<string> {
-  const name = `tasks/${id}/versions/${commit.slice(0, 12)}`;
-  await pin(repository, { [name]: commit });
-  return `refs/deputy/${name}`;
+/** Keeps one version of a task's result for as long as the task is kept. Versions with the same files share a ref. */
+export async function keepVersion(repository: Repository, id: string, { commit }: Capture): Promise<void> {
+  const tree = await treeOf(repository, commit);
+  await pin(repository, { [`tasks/${id}/versions/${tree.slice(0, 12)}`]: commit });
 }
 
 /** A result that was made elsewhere than in the task's worktree. */
