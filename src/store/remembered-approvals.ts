@@ -3,32 +3,38 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+type Reach = 'repository' | 'everywhere';
+
 function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }
 
 /** Kept outside the repository, which could otherwise approve itself. One file each, so windows never race. */
 export class RememberedApprovals {
-  private readonly folder: string;
+  private readonly folders: Record<Reach, string>;
 
   constructor(userDir: string, repository: string) {
-    this.folder = join(userDir, 'approvals', digest(repository));
+    const root = join(userDir, 'approvals');
+    this.folders = { repository: join(root, digest(repository)), everywhere: join(root, 'everywhere') };
   }
 
   has(kind: string, subject: string): boolean {
-    return existsSync(this.fileOf(kind, subject));
+    return Object.values(this.folders).some((folder) => existsSync(fileOf(folder, kind, subject)));
   }
 
-  async add(kind: string, subject: string): Promise<void> {
-    await mkdir(this.folder, { recursive: true });
-    await writeFile(this.fileOf(kind, subject), subject);
+  async add(kind: string, subject: string, reach: Reach = 'repository'): Promise<void> {
+    await mkdir(this.folders[reach], { recursive: true });
+    await writeFile(fileOf(this.folders[reach], kind, subject), subject);
   }
 
-  forget(): Promise<void> {
-    return rm(this.folder, { recursive: true, force: true });
+  /** Those that hold in every repository go too. */
+  async forget(): Promise<void> {
+    await Promise.all(
+      Object.values(this.folders).map((folder) => rm(folder, { recursive: true, force: true })),
+    );
   }
+}
 
-  private fileOf(kind: string, subject: string): string {
-    return join(this.folder, `${kind}-${digest(subject)}`);
-  }
+function fileOf(folder: string, kind: string, subject: string): string {
+  return join(folder, `${kind}-${digest(subject)}`);
 }

@@ -8,13 +8,19 @@ interface Suspect {
  * dependency order, and each is tried with its predecessors, which are blamed only for their own part.
  *
  * No member of the answer can be spared, and a suspect that fails alone is preferred to any larger set.
- * One culprit among N takes at most ceil(log2 N) + 1 trials.
+ * One culprit among N takes at most ceil(log2 N) + 1 trials. The `likely` are tried first, which costs one more if wrong.
  */
 export async function findCulprits<Item extends Suspect>(
   suspects: Item[],
   failsWith: (items: Item[]) => Promise<boolean>,
+  likely: Item[] = [],
 ): Promise<Item[]> {
   const fails = (items: Item[]): Promise<boolean> => failsWith(withPredecessors(items, suspects));
+  const shortlist = withPredecessors(likely, suspects);
+  if (likely.length > 0 && shortlist.length < suspects.length && (await failsWith(shortlist))) {
+    const found = await findCulprits(shortlist, failsWith);
+    if (found.length === 1) return found;
+  }
   let smallest = await narrow(suspects, fails);
   let latest = smallest;
   while (smallest.length > 1) {

@@ -13,23 +13,15 @@ const PATHS_NAMED = 10;
 export async function describeGaps(
   repository: Repository,
   worktree: Worktree,
-  { snapshot, tree, files }: { snapshot: Snapshot; tree: TreeId; files: RepoPath[] },
+  { snapshot, tree }: { snapshot: Snapshot; tree: TreeId },
 ): Promise<string[]> {
-  const [submodules, changed] = await Promise.all([
-    emptySubmodules(repository, worktree, tree),
-    worktree.changed(),
-  ]);
-  const landing = new Set(files);
+  const submodules = await emptySubmodules(repository, worktree, tree);
   const provided = new Set(await worktree.provided());
   const gaps: [what: string, paths: RepoPath[]][] = [
     ['These submodules are not checked out where the checks ran', submodules],
     [
       'These files of yours were not there for the checks',
       snapshot.leftOut.map(({ path }) => path).filter((path) => !provided.has(path)),
-    ],
-    [
-      'The checks rewrote these files, which merge as the tasks left them',
-      changed.filter((path) => landing.has(path)),
     ],
   ];
   return gaps

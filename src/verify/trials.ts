@@ -4,15 +4,19 @@ import type { CommitId, TreeId } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
 import type { WorktreePool } from '../git/pool/pool';
 import type { Worktree } from '../git/pool/worktree';
+import type { Company } from '../shell/company';
 import type { Shell } from '../shell/shell';
 import { runStep, type StepOptions, type StepResult } from '../shell/step';
 import type { Provisioner } from '../workspace/provision';
+import { withPrivateGit } from '../workspace/task-commands-private-git';
+import { watchRewrites, type Rewrite } from './rewrites';
 
 export interface VerifierParts {
   repository: Repository;
   /** Never the children's pool. */
   pool: WorktreePool;
   shell: Shell;
+  company: Company;
   provisioner: Provisioner;
 }
 
@@ -21,6 +25,7 @@ export interface TrialOptions extends StepOptions {
   /** The user's HEAD, so that a check which reads history sees theirs. */
   head?: CommitId;
   setup: CommandStep[];
+  onWait: () => void;
 }
 
 export interface Trial {
@@ -28,6 +33,9 @@ export interface Trial {
   /** One for each check, unless set-up failed. */
   checks: StepResult[];
   setupFailure?: StepResult;
+  rewrite?: Rewrite;
+  /** Another command could have taken a port that these checks need. */
+  hadCompany?: boolean;
   notes: string[];
 }
 
@@ -41,24 +49,46 @@ export class Trials {
     private readonly options: TrialOptions,
   ) {}
 
-  /** Goes on past a failure: a check that was already failing must not hide one that the tasks broke. */
-  async run(tree: TreeId, checks: CommandStep[]): Promise<Trial> {
-    const worktree = await this.checkOut(tree);
-    const provision = await this.parts.provisioner.ensure(worktree, this.options);
-    const trial: Trial = { worktree, checks: [], notes: provision.notes };
-    if (provision.kind === 'failed') return { ...trial, setupFailure: provision.failure };
+  /** The run that the user watches. It may have company. */
+  first(tree: TreeId, checks: CommandStep[]): Promise<Trial> {
+    return this.run(tree, checks, this.options, false);
+  }
 
-    this.runs++;
-    for (const check of checks) {
-      trial.checks.push(
-        await runStep(this.parts.shell, worktree, check, { ...this.options, installing: false }),
-      );
-    }
-    return trial;
+  /** A run that can lay blame, and so has no company. Its output would hide the first failure, and is not shown. */
+  again(tree: TreeId, checks: CommandStep[]): Promise<Trial> {
+    return this.run(tree, checks, { ...this.options, onProgress: undefined }, true);
   }
 
   release(): Promise<void> {
     return this.parts.pool.release(this.options.owner);
+  }
+
+  private async run(
+    tree: TreeId,
+    checks: CommandStep[],
+    options: TrialOptions,
+    alone: boolean,
+  ): Promise<Trial> {
+    const { repository, shell, company, provisioner } = this.parts;
+    const worktree = await this.checkOut(tree);
+    const provision = await provisioner.ensure(worktree, options);
+    const trial: Trial = { worktree, checks: [], notes: provision.notes };
+    if (provision.kind === 'failed') return { ...trial, setupFailure: provision.failure };
+
+    this.runs++;
+    const rewrites = await watchRewrites(repository, worktree, tree);
+    // Goes on past a failure: a check that was already failing must not hide one that the tasks broke.
+    const runAll = async (): Promise<void> => {
+      for (const check of checks) {
+        trial.checks.push(await runStep(shell, worktree, check, { ...options, installing: false }));
+        trial.rewrite = (await rewrites()) ?? trial.rewrite;
+      }
+    };
+    const confined = await shell.confines(options.unsandboxed);
+    const work = confined ? runAll : () => withPrivateGit(repository, worktree, runAll);
+    if (await shell.isolates(options.unsandboxed)) await work();
+    else trial.hadCompany = (await company.join({ ...options, alone }, work)).hadCompany;
+    return trial;
   }
 
   private async checkOut(tree: TreeId): Promise<Worktree> {

@@ -20,6 +20,10 @@ export interface Verification extends Verdict {
   flagged: Flag[];
   sandboxed: boolean;
   denial?: string;
+  /** Tracked files that the checks changed, so that what they passed is not what would land. */
+  rewritten?: RepoPath[];
+  /** The candidate as they left it. */
+  rewrittenTree?: TreeId;
   /** How many times the checks were run, on any tree. */
   runs: number;
 }

@@ -1,17 +1,18 @@
 import type { CommandStep } from '../contract/settings';
-import type { TreeId } from '../git/core/ids';
-import type { Repository } from '../git/core/repository';
-import { fold } from '../git/snapshots/fold';
 import type { Snapshot } from '../git/snapshots/snapshot';
+import { canCover } from '../shell/checkout-view';
 import type { StepProgress, StepResult } from '../shell/step';
-import { setupInputsAmong, whenOf } from '../workspace/provision-inputs';
+import { checksFor, setupInputsAmong } from '../workspace/provision-inputs';
 import { watchSharedGit } from '../workspace/task-commands-git';
 import type { Candidate, ScopedResult } from './candidate';
-import { findCulprits } from './culprits';
 import { describeGaps, listPaths } from './gaps';
+import { Inquiry, type Outcome } from './inquiry';
+import { waysIntoCheckout } from './reach';
 import { flagSensitive } from './sensitive';
 import { Trials, type VerifierParts } from './trials';
 import { commandsKey, type Verification } from './verdict';
+
+const WAYS_NAMED = 5;
 
 export type CheckProgress = { kind: 'phase'; phase: string } | StepProgress;
 
@@ -41,12 +42,13 @@ export class Verifier {
     const { candidate, snapshot, signal } = request;
     signal.throwIfAborted();
     const unchecked = withoutChecks(request);
-    if (candidate.kind !== 'ready') return { ...unchecked, result: candidate.kind, culprits: [candidate.id] };
+    if (candidate.kind !== 'ready') {
+      const moved = `You moved files that these tasks change to ${listPaths(repository, candidate.files)}, outside their scope.`;
+      const blame = candidate.renamed ? { notes: [moved] } : { culprits: [candidate.id] };
+      return { ...unchecked, result: candidate.kind, ...blame };
+    }
 
-    const checks = request.checks.filter((check) => {
-      const when = whenOf(check, repository.prefix);
-      return !when || candidate.files.some((path) => when.matches(path));
-    });
+    const checks = checksFor(request.checks, candidate.files, repository.prefix);
     const skipped = request.checks.filter((check) => !checks.includes(check)).map(({ command }) => command);
     const verification = {
       ...unchecked,
@@ -58,9 +60,10 @@ export class Verifier {
 
     const sandboxed = await shell.confines(request.unsandboxed);
     const sharedGitChanges = sandboxed ? undefined : await watchSharedGit(repository);
-    const trials = new Trials(this.parts, { ...request, head: snapshot.head });
+    const onWait = (): void => announce(request, 'Waiting for other commands to finish');
+    const trials = new Trials(this.parts, { ...request, head: snapshot.head, onWait });
     try {
-      const judgement = await new Inquiry(repository, trials, { ...request, candidate, checks }).judge();
+      const judgement = await this.judge(trials, { ...request, candidate, checks }, sandboxed);
       const changes = (await sharedGitChanges?.()) ?? [];
       if (changes.length > 0)
         judgement.notes.push(`While the checks ran with no sandbox, ${changes.join('; ')}.`);
@@ -69,90 +72,51 @@ export class Verifier {
       await trials.release();
     }
   }
-}
 
-/** One verification's runs. A check is known by its position, since two may share a command. */
-class Inquiry {
-  constructor(
-    private readonly repository: Repository,
-    private readonly trials: Trials,
-    private readonly request: ReadyRequest,
-  ) {}
-
-  async judge(): Promise<Judgement> {
-    const { candidate, snapshot, checks } = this.request;
-    this.announce('Running the checks');
-    const first = await this.trials.run(candidate.tree, checks);
-    const gaps = await describeGaps(this.repository, first.worktree, { ...candidate, snapshot });
-    const notes = [...first.notes, ...gaps];
-    if (first.setupFailure) {
+  private async judge(trials: Trials, request: ReadyRequest, sandboxed: boolean): Promise<Judgement> {
+    const { repository } = this.parts;
+    const { candidate, snapshot, checks, setup } = request;
+    announce(request, 'Running the checks');
+    const first = await trials.first(candidate.tree, checks);
+    const { worktree, setupFailure } = first;
+    const notes = [...first.notes, ...(await describeGaps(repository, worktree, { ...candidate, snapshot }))];
+    if (setupFailure) {
+      const inputs = setupInputsAmong(candidate.files, setup, repository.prefix);
+      const cause =
+        inputs.length > 0 ? ` These tasks changed what it reads: ${listPaths(repository, inputs)}.` : '';
       return {
         result: 'setup-failed',
-        ...shown([first.setupFailure]),
-        notes: [...notes, ...this.setupNotes()],
+        ...shown([setupFailure]),
+        notes: [...notes, `Set-up failed, so no check ran.${cause}`],
       };
     }
-    const seen = { ...shown(first.checks), notes };
-    const failed = first.checks.flatMap(({ exitCode }, position) => (exitCode === 0 ? [] : [position]));
-    if (failed.length === 0) return { result: 'passed', ...seen };
+    const isCovered = sandboxed && canCover(repository.root, worktree.root);
+    const ways = isCovered ? [] : await waysIntoCheckout(repository, worktree, candidate.tree, checks);
+    if (ways.length > 0) {
+      notes.push(
+        `The checks may have read your own checkout instead of these changes, through ${ways.slice(0, WAYS_NAMED).join(', ')}.`,
+      );
+    }
 
-    this.announce('Running them again, in case one is flaky');
-    // If they cannot be run again, the first failure stands.
-    const steady = (await this.failingOn(candidate.tree, failed)) ?? failed;
-    const flaky = failed.filter((position) => !steady.includes(position));
-    if (flaky.length > 0) notes.push(`${this.name(flaky)} failed, then passed on the same files.`);
-    if (steady.length === 0) return { result: 'flaky', ...seen };
-
-    this.announce('Running them without these tasks');
-    const old = candidate.tree === snapshot.tree ? steady : await this.failingOn(snapshot.tree, steady);
-    if (!old)
-      notes.push('Set-up fails without these tasks, so it is not known whether the checks passed before.');
-    if (old?.length) notes.push(`${this.name(old)} also failed without these tasks.`);
-    const broken = steady.filter((position) => !old?.includes(position));
-    if (broken.length === 0) return { result: 'failed', ...seen, alreadyFailing: true };
-    return { result: 'failed', ...seen, culprits: await this.culprits(broken) };
-  }
-
-  private async culprits(broken: number[]): Promise<string[]> {
-    const { candidate, snapshot, results } = this.request;
-    const known = new Map([
-      [snapshot.tree, false],
-      [candidate.tree, true],
-    ]);
-    const found = await findCulprits(results, async (subset) => {
-      const folded = await fold(this.repository, snapshot.tree, subset);
-      if (folded.kind === 'conflict') return false;
-      if (!known.has(folded.tree)) {
-        this.announce(`Looking for the cause, with ${subset.length} of ${results.length} tasks`);
-        known.set(folded.tree, Boolean((await this.failingOn(folded.tree, broken))?.length));
-      }
-      return known.get(folded.tree) === true;
+    const inquiry = new Inquiry(repository, trials, {
+      ...request,
+      announce: (phase) => announce(request, phase),
     });
-    return found.map(({ id }) => id);
+    const { rewrite: later, ...outcome }: Outcome = first.checks.every(({ exitCode }) => exitCode === 0)
+      ? { result: 'passed', checks: first.checks, notes: [] }
+      : await inquiry.explain(first);
+    const judgement = { ...outcome, ...shown(outcome.checks), notes: [...notes, ...outcome.notes] };
+    const rewrite = first.rewrite ?? later;
+    if (!rewrite) return judgement;
+    judgement.notes.push(
+      `The checks changed ${listPaths(repository, rewrite.files)}, so they did not run on what would be merged.`,
+    );
+    return { ...judgement, result: 'failed', rewritten: rewrite.files, rewrittenTree: rewrite.tree };
   }
+}
 
-  /** Which of these checks fail on the tree; undefined if set-up does. Earlier checks run too, as one may build. */
-  private async failingOn(tree: TreeId, positions: number[]): Promise<number[] | undefined> {
-    const trial = await this.trials.run(tree, this.request.checks.slice(0, Math.max(...positions) + 1));
-    return trial.setupFailure
-      ? undefined
-      : positions.filter((position) => trial.checks[position]?.exitCode !== 0);
-  }
-
-  private setupNotes(): string[] {
-    const inputs = setupInputsAmong(this.request.candidate.files, this.request.setup, this.repository.prefix);
-    const changed =
-      inputs.length > 0 ? ` These tasks changed what it reads: ${listPaths(this.repository, inputs)}.` : '';
-    return [`Set-up failed, so no check ran.${changed}`];
-  }
-
-  private name(positions: number[]): string {
-    return positions.map((position) => `"${this.request.checks[position]?.command}"`).join(', ');
-  }
-
-  private announce(phase: string): void {
-    this.request.onProgress?.({ kind: 'phase', phase });
-  }
+function announce({ onProgress }: VerifyRequest, phase: string): void {
+  onProgress?.({ kind: 'phase', phase });
 }
 
 function withoutChecks({ results, snapshot, candidate, checks, setup }: VerifyRequest): Verification {

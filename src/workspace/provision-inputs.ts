@@ -35,8 +35,16 @@ export function setupInputsAmong(paths: RepoPath[], setup: CommandStep[], prefix
   );
 }
 
+/** The checks that changes to these files call for. */
+export function checksFor(checks: CommandStep[], paths: RepoPath[], prefix: string): CommandStep[] {
+  return checks.filter((check) => {
+    const when = whenOf(check, prefix);
+    return !when || paths.some((path) => when.matches(path));
+  });
+}
+
 /** A step's `when`, which is written like a scope. */
-export function whenOf({ command, when }: CommandStep, prefix: string): Scope | undefined {
+function whenOf({ command, when }: CommandStep, prefix: string): Scope | undefined {
   try {
     return when?.length ? Scope.parse(when, prefix) : undefined;
   } catch (error) {

@@ -1,9 +1,11 @@
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CommandStep } from '../contract/settings';
 import { mapInBatches } from '../git/core/batches';
 import { entriesBetween } from '../git/core/changes';
 import { joinFields } from '../git/core/command';
 import type { RepoPath, TreeId } from '../git/core/ids';
+import { parentsOf } from '../git/core/paths';
 import type { Repository } from '../git/core/repository';
 import { withScratch } from '../git/core/scratch';
 import type { Worktree } from '../git/pool/worktree';
@@ -13,6 +15,8 @@ import { runStep, type StepOptions, type StepResult } from '../shell/step';
 import { copyIncluded, findIncluded } from './provision-include';
 import { setupInputsAmong, setupKey } from './provision-inputs';
 import { ProvisionRecord } from './provision-record';
+import { withSetupGit } from './task-commands-private-git';
+import { writtenPaths } from './worktree-files';
 
 export { setupInputsAmong } from './provision-inputs';
 
@@ -20,6 +24,10 @@ export interface ProvisionOptions extends StepOptions {
   setup: CommandStep[];
   /** Asked only when set-up has to run. The key stands for the steps and their inputs in the tree. */
   approve?: (pending: { tree: TreeId; key: string }) => Promise<boolean>;
+  /** Given when a child may write files while set-up runs. It holds those writes back during `work`. */
+  betweenWrites?: (work: () => Promise<void>) => Promise<void>;
+  /** The files are somebody else's. They get none of the user's ignored files, and nothing is kept for reuse. */
+  foreign?: boolean;
 }
 
 export type Provision = { notes: string[] } & (
@@ -46,10 +54,10 @@ export class Provisioner {
     record: ProvisionRecord,
     options: ProvisionOptions,
   ): Promise<Provision> {
-    const { setup, approve } = options;
+    const { setup, approve, foreign = false } = options;
     if (setup.length === 0) {
       await this.dropStaleSetup(record);
-      return { kind: 'ready', notes: await this.include(worktree, record) };
+      return { kind: 'ready', notes: await this.include(worktree, record, foreign) };
     }
 
     const changed = await worktree.changed();
@@ -57,12 +65,13 @@ export class Provisioner {
     const key = await setupKey(this.repository, tree, setup);
     const current = key === record.key;
     if (!current) await this.dropStaleSetup(record);
-    const notes = await this.include(worktree, record);
+    const notes = await this.include(worktree, record, foreign);
     if (current) return { kind: 'ready', notes };
     if (approve && !(await approve({ tree, key }))) return { kind: 'declined', key, notes };
 
     // Until it has ended well, nothing here is fit for another owner.
-    const reusable = !record.tainted && setupInputsAmong(changed, setup, this.repository.prefix).length === 0;
+    const reusable =
+      !foreign && !record.tainted && setupInputsAmong(changed, setup, this.repository.prefix).length === 0;
     Object.assign(record, { key: undefined, tainted: true });
     await record.save();
     const failure = await this.setUp(worktree, record, options, notes);
@@ -79,8 +88,10 @@ export class Provisioner {
     await record.seal();
   }
 
-  private async include(worktree: Worktree, record: ProvisionRecord): Promise<string[]> {
-    const { stamps, notes } = await findIncluded(this.repository);
+  private async include(worktree: Worktree, record: ProvisionRecord, foreign: boolean): Promise<string[]> {
+    const { stamps, notes } = foreign
+      ? { stamps: new Map<RepoPath, string>(), notes: [] }
+      : await findIncluded(this.repository);
     const outdated = [...record.copies.keys()].filter((path) => stamps.get(path) !== record.copies.get(path));
     await record.remove(outdated);
     const missing = [...stamps].filter(([path]) => !record.copies.has(path));
@@ -102,17 +113,14 @@ export class Provisioner {
   ): Promise<StepResult | undefined> {
     // Taken afresh, since the user may have edited the worktree while being asked.
     const [before, untracked] = await Promise.all([worktree.captureTree(), worktree.untracked()]);
-    try {
-      for (const step of options.setup) {
-        const result = await runStep(this.shell, worktree, step, { ...options, installing: true });
-        if (result.exitCode !== 0) return result;
-      }
-      return undefined;
-    } finally {
+    const tidy = async (): Promise<void> => {
+      const written = new Set(options.betweenWrites ? await writtenPaths(worktree) : []);
       const known = new Set(untracked);
-      const made = new Set((await worktree.untracked()).filter((path) => !known.has(path)));
+      const appeared = (await worktree.untracked()).filter((path) => !known.has(path));
+      const made = new Set(await apartFrom(written, appeared, worktree));
       const changed = (await worktree.changed()).filter((path) => !isAtOrBelow(path, made));
-      const touched = await entriesBetween(this.repository, before, await worktree.captureTree(changed));
+      const differences = await entriesBetween(this.repository, before, await worktree.captureTree(changed));
+      const touched = differences.filter(({ path }) => !written.has(path));
       const rewritten = touched.filter(({ from }) => from).map(({ path }) => path);
       await this.putBack(worktree, before, rewritten);
       if (rewritten.length > 0)
@@ -121,6 +129,19 @@ export class Provisioner {
       const added = touched.filter(({ from }) => !from).map(({ path }) => path);
       record.outputs = [...new Set([...record.outputs, ...made, ...added])];
       await record.seal();
+    };
+    try {
+      return await withSetupGit(this.repository, worktree, async (ownGitDir) => {
+        const { root, folder, tempDir, cacheDir } = worktree;
+        const place = { root, folder, tempDir, cacheDir, ownGitDir };
+        for (const step of options.setup) {
+          const result = await runStep(this.shell, place, step, { ...options, installing: true });
+          if (result.exitCode !== 0) return result;
+        }
+        return undefined;
+      });
+    } finally {
+      await (options.betweenWrites?.(tidy) ?? tidy());
     }
   }
 
@@ -139,4 +160,16 @@ export class Provisioner {
       });
     });
   }
+}
+
+/** The paths without what a child wrote. A folder that holds some of that is replaced by its other contents. */
+async function apartFrom(written: Set<RepoPath>, paths: RepoPath[], { root }: Worktree): Promise<RepoPath[]> {
+  const shared = new Set([...written].flatMap((path) => parentsOf(path)));
+  const split = async (path: RepoPath): Promise<RepoPath[]> => {
+    if (written.has(path)) return [];
+    if (!shared.has(path)) return [path];
+    const names = await readdir(join(root, path));
+    return (await Promise.all(names.map((name) => split(`${path}/${name}` as RepoPath)))).flat();
+  };
+  return (await Promise.all(paths.map(split))).flat();
 }

@@ -1,13 +1,14 @@
 import { LIMITS } from '../contract/limits';
 import type { CommandStep } from '../contract/settings';
-import { entriesBetween } from '../git/core/changes';
-import type { CommitId, RepoPath, TreeId } from '../git/core/ids';
+import type { RepoPath } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
 import type { Worktree } from '../git/pool/worktree';
+import type { Company } from '../shell/company';
 import type { CommandResult, Shell } from '../shell/shell';
-import type { StepResult } from '../shell/step';
-import { setupInputsAmong, type Provisioner } from './provision';
+import { runStep } from '../shell/step';
 import { watchSharedGit } from './task-commands-git';
+import { withPrivateGit } from './task-commands-private-git';
+import type { TaskSetup } from './task-commands-setup';
 import type { TaskWorkspace } from './task-workspace';
 
 export type CommandOutcome = CommandResult & {
@@ -18,16 +19,18 @@ export type CommandOutcome = CommandResult & {
   notes: string[];
 };
 
+export interface ChecksOutcome {
+  ran: (CommandOutcome & { command: string })[];
+  /** Commands that `when` ruled out. */
+  skipped: string[];
+}
+
 export interface TaskCommandsParts {
   repository: Repository;
   workspace: TaskWorkspace;
   shell: Shell;
-  provisioner: Provisioner;
-  /** The user's own files, as opposed to what this task or a predecessor made of them. */
-  snapshot: CommitId;
-  setup: () => CommandStep[];
-  /** Asked whenever set-up has to run. */
-  approveSetup: (changedInputs: RepoPath[]) => Promise<boolean>;
+  company: Company;
+  setup: TaskSetup;
 }
 
 export interface CommandOptions {
@@ -35,66 +38,64 @@ export interface CommandOptions {
   unsandboxed?: boolean;
   signal: AbortSignal;
   onOutput?: (text: string) => void;
+  /** Asked whenever set-up has to run. */
+  approveSetup: (changedInputs: RepoPath[]) => Promise<boolean>;
 }
-
-const DECLINED = 'Set-up was declined, so dependencies may be missing or out of date.';
-const SETUP_OUTPUT_CHARACTERS = 2_000;
-
-/** A set-up that failed or was declined is not tried again for the same task until its inputs change. */
-const abandonedSetups = new WeakMap<TaskWorkspace, { key: string; note: string }>();
 
 /** Runs a child's commands in its worktree, and deals with what they leave behind. */
 export class TaskCommands {
   constructor(private readonly parts: TaskCommandsParts) {}
 
-  async run(command: string, options: CommandOptions): Promise<CommandOutcome> {
-    const { repository, workspace, shell } = this.parts;
+  run(command: string, options: CommandOptions): Promise<CommandOutcome> {
     const { unsandboxed, signal, onOutput } = options;
-    const [place, sandboxed] = await Promise.all([workspace.worktree(), shell.confines(unsandboxed)]);
-    const gitChanges = sandboxed ? undefined : await watchSharedGit(repository);
-    const notes = await this.provide(place, options);
-
     const timeoutSeconds = Math.min(
       options.timeoutSeconds ?? LIMITS.commandSeconds,
       LIMITS.commandMaxSeconds,
     );
+    return this.inWorktree(options, (place) =>
+      this.parts.shell.run(command, { place, timeoutSeconds, unsandboxed, signal, onOutput }),
+    );
+  }
+
+  runCheck(check: CommandStep, options: CommandOptions): Promise<CommandOutcome> {
+    return this.inWorktree(options, (place) =>
+      runStep(this.parts.shell, place, check, {
+        installing: false,
+        signal: options.signal,
+        onProgress: (progress) => progress.kind === 'output' && options.onOutput?.(progress.text),
+      }),
+    );
+  }
+
+  private async inWorktree(
+    options: CommandOptions,
+    start: (worktree: Worktree) => Promise<CommandResult>,
+  ): Promise<CommandOutcome> {
+    const { repository, workspace, shell, company, setup } = this.parts;
+    const { unsandboxed, signal } = options;
+    const [worktree, sandboxed] = await Promise.all([workspace.worktree(), shell.confines(unsandboxed)]);
+    const notes = await setup.ensure(worktree, options);
+    const gitChanges = sandboxed ? undefined : await watchSharedGit(repository);
+
     await workspace.beforeCommand();
-    const result = await shell.run(command, { place, timeoutSeconds, unsandboxed, signal, onOutput });
-    const { setAside, notes: aftermath } = await workspace.afterCommand();
-    notes.push(...aftermath);
-    return { ...result, setAside, gitChanges: (await gitChanges?.()) ?? [], notes };
+    const run = (): Promise<CommandResult> =>
+      sandboxed ? start(worktree) : withPrivateGit(repository, worktree, () => start(worktree));
+    const onWait = (): void => options.onOutput?.('Waiting for a failed check to be run again, alone.\n');
+    try {
+      const result = (await shell.isolates(unsandboxed))
+        ? await run()
+        : (await company.join({ signal, onWait }, run)).value;
+      const { setAside, notes: aftermath } = await workspace.afterCommand();
+      return {
+        ...result,
+        setAside,
+        gitChanges: (await gitChanges?.()) ?? [],
+        notes: [...notes, ...aftermath],
+      };
+    } catch (error) {
+      // A check that is stopped throws, and what it wrote by then is as much the task's.
+      if (signal.aborted) await workspace.afterCommand();
+      throw error;
+    }
   }
-
-  private async provide(worktree: Worktree, { signal, onOutput }: CommandOptions): Promise<string[]> {
-    const { workspace, provisioner, approveSetup } = this.parts;
-    const setup = this.parts.setup();
-    const abandoned = abandonedSetups.get(workspace);
-    const provision = await provisioner.ensure(worktree, {
-      setup,
-      signal,
-      approve: async ({ tree, key }) =>
-        key !== abandoned?.key && approveSetup(await this.changedInputs(tree, setup)),
-      onProgress: (progress) => {
-        if (progress.kind === 'started') onOutput?.(`Set-up: ${progress.command}\n`);
-        if (progress.kind === 'output') onOutput?.(progress.text);
-      },
-    });
-    if (provision.kind === 'ready') return provision.notes;
-    if (provision.key === abandoned?.key) return [...provision.notes, abandoned.note];
-
-    const note = provision.kind === 'failed' ? failureNote(provision.failure) : DECLINED;
-    abandonedSetups.set(workspace, { key: provision.key, note });
-    return [...provision.notes, note];
-  }
-
-  private async changedInputs(tree: TreeId, setup: CommandStep[]): Promise<RepoPath[]> {
-    const { repository, snapshot } = this.parts;
-    const paths = (await entriesBetween(repository, snapshot, tree)).map(({ path }) => path);
-    return setupInputsAmong(paths, setup, repository.prefix);
-  }
-}
-
-function failureNote({ command, output, denial }: StepResult): string {
-  const said = [output.slice(-SETUP_OUTPUT_CHARACTERS).trim(), denial].filter(Boolean).join('\n');
-  return `Set-up failed at "${command}", so dependencies may be missing.\n${said}`;
 }

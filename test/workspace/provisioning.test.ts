@@ -31,13 +31,14 @@ describe('set-up and .worktreeinclude', () => {
       files: { 'package-lock.json': '{}', '.gitignore': 'node_modules\n' },
       settings: { ...checks('true'), worktree: { setup: `mkdir -p node_modules; printf x >> ${tally}` } },
     });
-    const task = await w.edit({ 'a.txt': 'a' });
+    const edit = (file: string) => w.edit({ [file]: 'x' }, { approvals: 'decline' });
+    const task = await edit('a.txt');
     expect(runs()).toBe(0);
     await w.land(task);
-    await w.land(await w.edit({ 'b.txt': 'b' }));
+    await w.land(await edit('b.txt'));
     expect(runs()).toBe(1);
     w.repository.write({ 'package-lock.json': '{ }' });
-    await w.land(await w.edit({ 'c.txt': 'c' }));
+    await w.land(await edit('c.txt'));
     expect(runs()).toBe(2);
   });
 

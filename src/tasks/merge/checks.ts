@@ -5,8 +5,8 @@ import { LIMITS } from '../../contract/limits';
 import { Verifier } from '../../verify/verifier';
 import type { CheckProgress } from '../../verify/verifier';
 import type { Uses } from '../parts/parts';
+import { heldDeletionNote } from '../parts/worktrees';
 import type { StoredVerification } from '../state/events';
-
 import { ORIGINS } from '../state/origins';
 import { holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -31,6 +31,7 @@ export interface VerifyOptions {
 export interface CheckRun {
   tasks: string[];
   phase: string;
+  /** Of the first run. A failure stays here while its cause is looked for. */
   checks: { command: string; output: string; exitCode?: number | null }[];
 }
 
@@ -63,6 +64,7 @@ export class Checks {
   constructor(
     private readonly parts: Uses<
       | 'approvals'
+      | 'company'
       | 'ledger'
       | 'place'
       | 'presence'
@@ -135,16 +137,27 @@ export class Checks {
     signal: AbortSignal,
     onProgress: (progress: CheckProgress) => void,
   ): Promise<StoredVerification> {
-    const { repository, shell, provisioner, worktrees, presence, ledger } = this.parts;
+    const { repository, shell, company, provisioner, worktrees, presence, ledger } = this.parts;
     const settings = this.parts.settings();
     const selection = await select(this.parts, ids);
     const { standing, verification: known } = await standingOf(this.parts, selection);
     const reusable = !options.again && !options.unsandboxed && known?.result !== 'setup-failed';
-    if (standing === 'current' && reusable) return known;
+    const held = selection.tasks.flatMap((task) => heldDeletionNote(task) ?? []);
+    const noted = (verdict: StoredVerification): StoredVerification => ({
+      ...verdict,
+      notes: [...verdict.notes, ...held],
+    });
+    if (standing === 'current' && reusable) return noted(known);
 
     await requireConsent(this.parts, selection, settings, options, signal);
     await presence.announce();
-    const verifier = new Verifier({ repository, pool: worktrees.pool('verify'), shell, provisioner });
+    const verifier = new Verifier({
+      repository,
+      pool: worktrees.pool('verify'),
+      shell,
+      company,
+      provisioner,
+    });
     onProgress({ kind: 'phase', phase: 'Waiting for other checks to finish' });
     const verdict = await this.queue.add(() => {
       signal.throwIfAborted();
@@ -166,6 +179,6 @@ export class Checks {
     });
     const verification = { ...verdict, at: Date.now() };
     await ledger.appendDurably([{ type: 'verified', verification }]);
-    return verification;
+    return noted(verification);
   }
 }

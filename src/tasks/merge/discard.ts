@@ -3,7 +3,7 @@ import { LIMITS } from '../../contract/limits';
 import type { Uses } from '../parts/parts';
 import { reopening, requireNotLanding } from '../state/claims';
 import type { JournalEvent } from '../state/events';
-import { dependants, latest } from '../state/lineage';
+import { latest } from '../state/lineage';
 import { hasChanges, hasEnded, holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
 
@@ -24,12 +24,7 @@ function discarding({ ledger }: Uses<'ledger'>, task: TaskRecord): JournalEvent[
   if (!hasEnded(task))
     throw new DeputyError('in-use', `${task.name} still runs in another window. Stop it there.`);
   requireNotLanding(ledger, task);
-  const text = `${task.name}, which this builds on, was discarded. This cannot merge until that is restored.`;
-  const warned = hasChanges(task) ? dependants(ledger, task.id) : [];
-  return [
-    { type: 'task-discarded', id: task.id, at: Date.now() },
-    ...warned.map(({ id }): JournalEvent => ({ type: 'task-noticed', id, text })),
-  ];
+  return [{ type: 'task-discarded', id: task.id, at: Date.now() }];
 }
 
 /** Frees a finished task's scope. Its result stays pinned, so that it can be restored. */
@@ -44,10 +39,30 @@ export async function discard(parts: Needs, id: string): Promise<void> {
   parts.chores.add(worktrees.release(id));
 }
 
-function requireRestorable({ ledger }: Uses<'ledger'>, task: TaskRecord): void {
+/** A Redo starts in a new worktree, and leaves the result before it behind. A follow-up carries it on. */
+function wasLeftBehind({ ledger }: Uses<'ledger'>, task: TaskRecord): boolean {
+  if (task.disposition === 'discarded') return true;
   const redone =
     task.successor !== undefined && ledger.find(task.successor)?.lease.owner !== task.lease.owner;
-  if (task.disposition !== 'discarded' && !(redone && hasChanges(task))) {
+  return redone && hasChanges(task);
+}
+
+export function canRestore(parts: Uses<'ledger'>, task: TaskRecord): boolean {
+  return wasLeftBehind(parts, task) && !task.expired;
+}
+
+/** Newest first. */
+export function earlierResults(parts: Uses<'ledger'>, { follows }: TaskRecord): TaskRecord[] {
+  const earlier = follows === undefined ? undefined : parts.ledger.find(follows);
+  if (!earlier) return [];
+  return [
+    ...(hasChanges(earlier) && canRestore(parts, earlier) ? [earlier] : []),
+    ...earlierResults(parts, earlier),
+  ];
+}
+
+function requireRestorable(parts: Uses<'ledger'>, task: TaskRecord): void {
+  if (!wasLeftBehind(parts, task)) {
     throw new DeputyError(
       'invalid-request',
       `${task.name} was not discarded, so there is nothing to restore.`,

@@ -1,19 +1,19 @@
 import { DeputyError } from '../../contract/errors';
-import type { Verification } from '../../verify/verdict';
 import { frameUntrusted } from '../../workers/framing';
+import type { CheckRun } from './checks';
 
 const OUTPUT_CHARACTERS = 12_000;
 
 /** The follow-up that sends failed checks back to a child. */
-export function failurePrompt(verification: Verification | undefined): string {
-  const failed = verification?.checks.filter((check) => check.exitCode !== 0) ?? [];
-  if (!verification || failed.length === 0) {
+export function failurePrompt(checks: CheckRun['checks'], culprits: string[]): string {
+  const failed = checks.filter(({ exitCode }) => exitCode !== 0 && exitCode !== undefined);
+  if (failed.length === 0) {
     throw new DeputyError(
       'invalid-request',
       'No check has failed for this result, so there is nothing to send back.',
     );
   }
-  const company = verification.culprits.length > 1 ? ' together with the changes of other tasks' : '';
+  const company = culprits.length > 1 ? ' together with the changes of other tasks' : '';
   const outputs = failed.map(({ command, output }) =>
     frameUntrusted(`Output of ${command}`, output.slice(-OUTPUT_CHARACTERS)),
   );

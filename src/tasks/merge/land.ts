@@ -16,16 +16,16 @@ type Needs = Uses<
 async function end(parts: Needs, claim: LandingClaim, landed: boolean): Promise<void> {
   const { ledger, audit, worktrees } = parts;
   const { checkout } = claim.place;
+  const { override, ...details } = claim.audit;
   const tasks = await Promise.all(claim.tasks.map((id) => ledger.resolve(id)));
   const consequences = ({ id }: { id: string }): JournalEvent[] =>
-    claim.undoes ? reopening(ledger, ledger.get(id)) : [{ type: 'task-merged', id, at: claim.at }];
+    claim.undoes ? reopening(ledger, ledger.get(id)) : [{ type: 'task-merged', id, at: claim.at, override }];
   await ledger.appendDurably(() => [
     { type: 'landing-ended', checkout, landed },
     ...(landed ? tasks.flatMap(consequences) : []),
   ]);
   if (!landed) return;
 
-  const { override, ...details } = claim.audit;
   if (override) await audit.record('override', { tasks: claim.tasks, ...override });
   await audit.record(claim.undoes ? 'undo' : 'merge', { tasks: claim.tasks, ...details });
   if (!claim.undoes) for (const id of claim.tasks) parts.chores.add(worktrees.release(id));

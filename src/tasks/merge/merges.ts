@@ -1,21 +1,37 @@
 import PQueue from 'p-queue';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import type { MergeResult } from '../../contract/task';
+import { unpin } from '../../git/core/refs';
 import { prepareLanding } from '../../git/landing/landing';
 import { prepareUndo } from '../../git/landing/undo';
 import { makeCommits, planCommits } from '../../git/landing/user-commit';
 import type { Uses } from '../parts/parts';
+import { heldDeletionNote } from '../parts/worktrees';
 import type { LandingClaim, MergeRecord } from '../state/events';
 import { newId } from '../state/names';
 import { samePlace } from '../state/record';
+import type { TaskRecord } from '../state/record';
 import { land, settleLanding } from './land';
 import { previewOf } from './merge-preview';
 import { listFiles, mergeOptionsSchema, passGate } from './refusals';
 import type { MergeOptions } from './refusals';
 import { select } from './selection';
+import { reviewUndo } from './undo';
 
 export type { MergeResult } from '../../contract/task';
 export type { MergeOptions } from './refusals';
+
+function editedMessages(tasks: TaskRecord[], { messages = {} }: MergeOptions): Record<string, string> {
+  const byId = Object.entries(messages).map(([key, message]) => {
+    const task = tasks.find(({ id, name }) => key === id || key === name);
+    if (task) return [task.id, message] as const;
+    throw new DeputyError(
+      'invalid-request',
+      `There is a commit message for "${key}", which is not being merged.`,
+    );
+  });
+  return Object.fromEntries(byId);
+}
 
 /** The only code that changes the user's files. */
 export class Merges {
@@ -94,9 +110,9 @@ export class Merges {
     const despite = passGate(place.prefix, preview, options);
     if (candidate.kind !== 'ready') throw new Error('The gate passed results that cannot land.');
 
-    const messageFor = (id: string): string => parts.ledger.get(id).request.description;
+    const messages = { ...preview.messages, ...editedMessages(tasks, options) };
     const steps = candidate.steps.filter(({ from, to }) => from !== to);
-    const commits = steps.map(({ id, from, to }) => ({ message: messageFor(id), from, to }));
+    const commits = steps.map(({ id, from, to }) => ({ message: messages[id] ?? '', from, to }));
     const plan = options.commit ? await planCommits(repository, commits) : undefined;
 
     const id = newId();
@@ -108,15 +124,21 @@ export class Merges {
       verdict: preview.verification?.result,
       standing: preview.standing,
       changed_since_verdict: since.files,
-      commit: options.commit === true,
       override: despite.length > 0 ? { reason: options.override ?? '', despite } : undefined,
     };
-    const intent = { id, tasks: tasks.map((task) => task.id), landing, audit };
+    const on = { head: snapshot.head, branch: snapshot.branch };
+    const intent = { id, tasks: tasks.map((task) => task.id), landing, on, audit };
     await land(parts, intent, { landedBefore, tasks });
 
     const made = plan && (await makeCommits(repository, plan));
+    if (made) {
+      const { commits: ids, problem } = made;
+      await parts.audit.record('commit', { tasks: intent.tasks, success: !problem, commits: ids, problem });
+    }
     const hooked = listFiles(place.prefix, made?.changedByHooks ?? []).text;
     const warnings = [
+      preview.alreadyMade && 'Your files already had these changes, so nothing was written.',
+      ...tasks.map(heldDeletionNote),
       since.text && `Not covered by the checks, since they changed afterwards: ${since.text}.`,
       made?.problem,
       hooked && `A hook changed ${hooked}, and that change is not verified.`,
@@ -132,10 +154,14 @@ export class Merges {
     const landedBefore = parts.ledger.state.landed;
     const id = newId();
     const landing = await prepareUndo(parts.repository, id, merge.landing);
+    const warnings = await reviewUndo(parts.repository, merge, landing).catch(async (error: unknown) => {
+      await unpin(parts.repository, [`merges/${id}`]);
+      throw error;
+    });
     const paths = landing.files.map((file) => file.path);
     const { files } = listFiles(parts.place.prefix, paths);
     const intent = { id, tasks: merge.tasks, landing, undoes: merge.id, audit: { files } };
     await land(parts, intent, { landedBefore, tasks: [] });
-    return { files, commits: [], warnings: [] };
+    return { files, commits: [], warnings };
   }
 }

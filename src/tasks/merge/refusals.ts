@@ -14,6 +14,8 @@ export const mergeOptionsSchema = z.object({
   /** Accepts a pass that only changes to other files have made stale. */
   anyway: z.boolean().optional(),
   confirmBranch: z.boolean().optional(),
+  /** Commit messages, by a task's id or name. */
+  messages: z.record(z.string(), z.string().trim().min(1, 'A commit needs a message').max(20_000)).optional(),
 });
 export type MergeOptions = z.infer<typeof mergeOptionsSchema>;
 
@@ -34,6 +36,10 @@ function requireNoObstacle(prefix: string, { obstacle, tasks }: MergePreview): v
   if (!obstacle) return;
   const name = namesOf(tasks.filter((task) => task.id === obstacle.id));
   const { files, text } = listFiles(prefix, obstacle.files);
+  if (obstacle.renamed) {
+    const moved = `You moved files that ${name} changes to ${text}, which its scope does not cover. Nothing was written. Let it follow the move, or have it redo its change.`;
+    throw new DeputyError('out-of-scope', moved, { files, tasks: [obstacle.id] });
+  }
   const message =
     obstacle.kind === 'conflict'
       ? `${name} conflicts with later edits to ${text}. Nothing was written. Have it redo its change on the present files, or discard it.`
@@ -53,6 +59,11 @@ function verdictRefusal(prefix: string, preview: MergePreview, anyway: boolean):
     const message =
       'No check ran, so nothing is verified. Set deputy.verify.commands, or override with a reason.';
     return new DeputyError('not-verified', message);
+  }
+  if (verification.rewritten) {
+    const changed = listFiles(prefix, verification.rewritten);
+    const message = `The checks changed ${changed.text}, so they did not pass on what would be merged. Take their changes into the result and check again, or override with a reason.`;
+    return new DeputyError('checks-failed', message, { files: changed.files, tasks: culprits });
   }
   if (result !== 'passed') {
     const blamed = namesOf(tasks.filter((task) => culprits.includes(task.id)));
@@ -80,6 +91,7 @@ function validationRefusal({ unvalidated, tasks }: MergePreview): DeputyError | 
 /** Throws unless the tasks may land. Returns the refusals that the user's override passed. */
 export function passGate(prefix: string, preview: MergePreview, options: MergeOptions): string[] {
   requireNoObstacle(prefix, preview);
+  if (preview.alreadyMade) return [];
   requireSaved(prefix, preview.unsaved);
   const refusals = [
     verdictRefusal(prefix, preview, options.anyway === true),
@@ -88,7 +100,7 @@ export function passGate(prefix: string, preview: MergePreview, options: MergeOp
   if (refusals[0] && options.override === undefined) throw refusals[0];
   if (preview.branch && !options.confirmBranch) {
     const { delegatedOn = 'a detached HEAD', now = 'a detached HEAD' } = preview.branch;
-    const message = `This was delegated on ${delegatedOn}, and you are on ${now}. Switch back, or confirm the branch (confirmBranch).`;
+    const message = `This was delegated on ${delegatedOn}, and you are on ${now}. Switch back, or confirm that it should merge here.`;
     throw new DeputyError('conflict', message, { remedy: 'confirm-branch' });
   }
   return refusals.map((refusal) => refusal.message);

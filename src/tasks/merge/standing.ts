@@ -3,7 +3,7 @@ import type { RepoPath } from '../../git/core/ids';
 import { commandsKey } from '../../verify/verdict';
 import type { Uses } from '../parts/parts';
 import type { StoredVerification } from '../state/events';
-import { setKey } from '../state/state';
+import { verdictFor } from '../state/state';
 import type { Selection } from './selection';
 
 /** How the newest verdict for some tasks relates to what merging them would give now. */
@@ -25,7 +25,11 @@ export async function standingOf(
   const { verify, worktree } = parts.settings();
   const key = commandsKey(verify.commands, worktree.setup);
   const { verifications } = parts.ledger.state;
-  const own = verifications.get(setKey(tasks.map((task) => task.id)));
+  const own = verdictFor(
+    parts.ledger.state,
+    tasks.map((task) => task.id),
+    key,
+  );
 
   // Merging some of the tasks that passed together leaves the rest with the very tree that passed.
   const sameTree = [...verifications.values()].findLast(

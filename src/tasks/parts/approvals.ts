@@ -1,3 +1,4 @@
+import { Emitter } from '../../contract/events';
 import type { CommandStep } from '../../contract/settings';
 import type { RememberedApprovals } from '../../store/remembered-approvals';
 import type { Audit } from './audit';
@@ -12,22 +13,45 @@ export function describeSteps(steps: CommandStep[]): string {
 
 /** Puts a question to the user, logs the answer, and remembers it for as long as the user says. */
 export class Approvals {
+  private readonly answered = new Emitter<void>();
+  private readonly tasksFreeInSandbox = new Set<string>();
+
   constructor(
     private readonly questions: Questions,
     private readonly remembered: RememberedApprovals,
     private readonly audit: Audit,
   ) {}
 
-  isRemembered(card: Pick<Card, 'kind' | 'subject'>): boolean {
-    return this.remembered.has(card.kind, card.subject);
+  isRemembered({ kind, subject, prefix }: Card, sandboxed: boolean): boolean {
+    const prefixKinds = sandboxed ? ['prefix', 'sandboxed-prefix'] : ['prefix'];
+    return (
+      this.remembered.has(kind, subject) ||
+      (prefix !== undefined && prefixKinds.some((each) => this.remembered.has(each, prefix)))
+    );
   }
 
-  async ask(card: Card, answers: Answer[], signal: AbortSignal): Promise<Answer> {
-    const answer = await this.questions.ask({ ...card, answers: [...answers, 'decline'] }, signal);
-    if (!answer) return 'decline';
-    if (answer === 'allow-always') await this.remembered.add(card.kind, card.subject);
-    await this.log(card, answer, 'user');
-    return answer;
+  /** Whether any command may run in the sandbox, for every task or for one of these. */
+  allowsSandbox(tasks: string[]): boolean {
+    return tasks.some((id) => this.tasksFreeInSandbox.has(id)) || this.remembered.has('sandbox', '');
+  }
+
+  /** The card is withdrawn, as allowed, once an answer to another one makes `isCovered` true. */
+  async ask(card: Card, answers: Answer[], signal: AbortSignal, isCovered?: () => boolean): Promise<Answer> {
+    const covered = new AbortController();
+    const watching = this.answered.event(() => isCovered?.() && covered.abort());
+    const question: Omit<Question, 'id'> = { ...card, answers: [...answers, 'decline'] };
+    const answer = await this.questions
+      .ask(question, AbortSignal.any([signal, covered.signal]))
+      .finally(() => watching.dispose());
+    if (answer) {
+      await this.remember(card, answers, answer);
+      this.answered.fire();
+      await this.log(card, answer, 'user');
+      return answer;
+    }
+    if (signal.aborted) return 'decline';
+    await this.log(card, 'allow', 'earlier answer');
+    return 'allow';
   }
 
   async confirm(card: Card, signal: AbortSignal): Promise<boolean> {
@@ -77,13 +101,29 @@ export class Approvals {
     inputs: string[],
     tasks: string[],
     signal: AbortSignal,
+    who = 'a child',
   ): Promise<boolean> {
-    const detail = `Set-up has the network, and a child changed what it reads: ${inputs.join(', ')}.`;
+    const detail = `Set-up has the network, and ${who} changed what it reads: ${inputs.join(', ')}.`;
     const title = 'Run set-up on changed inputs?';
     return this.confirm({ kind: 'setup', tasks, title, subject: describeSteps(steps), detail }, signal);
   }
 
   forget(): Promise<void> {
+    this.tasksFreeInSandbox.clear();
     return this.remembered.forget();
+  }
+
+  private async remember(
+    { kind, subject, prefix, tasks }: Card,
+    answers: Answer[],
+    answer: Answer,
+  ): Promise<void> {
+    if (answer === 'allow-always') await this.remembered.add(kind, subject);
+    // A prefix that was allowed in the sandbox is not thereby allowed outside it.
+    if (answer === 'allow-prefix' && prefix)
+      await this.remembered.add(answers.includes('sandbox-task') ? 'sandboxed-prefix' : 'prefix', prefix);
+    if (answer === 'sandbox-task') for (const id of tasks) this.tasksFreeInSandbox.add(id);
+    if (answer === 'sandbox-repository') await this.remembered.add('sandbox', '');
+    if (answer === 'sandbox-always') await this.remembered.add('sandbox', '', 'everywhere');
   }
 }

@@ -21,7 +21,7 @@ export const runCommand = defineTool({
       command,
       timeoutSeconds && Math.min(timeoutSeconds, LIMITS.commandMaxSeconds),
     );
-    if ('declined' in outcome) return { ok: false, text: outcome.declined };
+    if ('declined' in outcome) return { ok: false, declined: true, text: outcome.declined };
     did.ran.push({ command, exitCode: outcome.exitCode });
 
     const output = cutMiddle(
@@ -34,13 +34,13 @@ export const runCommand = defineTool({
   },
 });
 
-function endingOf({ ended, exitCode }: CommandOutcome): string {
+export function endingOf({ ended, exitCode }: CommandOutcome): string {
   if (ended === 'timeout') return 'It did not finish. Run less, or raise timeoutSeconds.';
   if (ended === 'output-limit') return 'It did not finish. Make it print less.';
   return exitCode === null ? 'It was ended before it finished.' : `Exit code ${exitCode}.`;
 }
 
-function warningsOf({ denial, setAside, gitChanges, notes }: CommandOutcome): string[] {
+export function warningsOf({ denial, setAside, gitChanges, notes }: CommandOutcome): string[] {
   const warnings = [...notes];
   if (denial) warnings.unshift(denial);
   if (setAside.length > 0) {

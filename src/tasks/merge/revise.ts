@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { commitTree } from '../../git/core/changes';
+import type { EntryChange, TreeEntry } from '../../git/core/changes';
+import type { CommitId, RepoPath, TreeId } from '../../git/core/ids';
+import { toFolderPath } from '../../git/core/paths';
+import type { Repository } from '../../git/core/repository';
+import { withScratch } from '../../git/core/scratch';
+import { treeOf } from '../../git/snapshots/fold';
+import { Scope } from '../../scope/scope';
+import type { Uses } from '../parts/parts';
+import { resultOf } from '../start/starting-point';
+import { requireFree, requireNotLanding } from '../state/claims';
+import type { TaskRecord } from '../state/record';
+
+/**
+ * Gives some files of a result new contents. Each change is `from` what the user has now, so for those files the
+ * result's base moves too. Otherwise the edits that the user has made since would be merged in a second time.
+ */
+export async function reviseResult(
+  parts: Uses<'ledger' | 'repository' | 'worktrees'>,
+  task: TaskRecord,
+  changes: EntryChange[],
+  why: string,
+): Promise<TaskRecord> {
+  const { repository, worktrees } = parts;
+  requireNotLanding(parts.ledger, task);
+  const { base, result } = resultOf(task);
+  const [oldBase, newBase, tree] = await Promise.all([
+    treeOf(repository, base),
+    withEntries(
+      repository,
+      base,
+      changes.map(({ path, from }) => [path, from]),
+    ),
+    withEntries(
+      repository,
+      result,
+      changes.map(({ path, to }) => [path, to]),
+    ),
+  ]);
+  const moved =
+    newBase === oldBase ? undefined : await commitTree(repository, newBase, base, "The user's later edits");
+  return worktrees.recordVersion(task.id, { tree, base: moved, why });
+}
+
+/** Only for something that the user has just chosen. Refuses paths that another task holds. */
+export async function widenScope(
+  { ledger, audit }: Uses<'audit' | 'ledger'>,
+  id: string,
+  paths: RepoPath[],
+): Promise<void> {
+  const { prefix } = ledger.get(id).place;
+  const wanted = Scope.parse(
+    paths.map((path) => toFolderPath(prefix, path)),
+    prefix,
+  );
+  await ledger.appendDurably(() => {
+    const task = ledger.get(id);
+    requireFree(ledger, wanted, task);
+    const { patterns } = Scope.parse([...new Set([...task.scope, ...wanted.patterns])], prefix);
+    return [{ type: 'scope-granted', id, scope: patterns }];
+  });
+  const subject = wanted.patterns.join('\n');
+  await audit.record('approval', { tasks: [id], kind: 'scope', subject, answer: 'allow', by: 'user' });
+}
+
+function withEntries(
+  repository: Repository,
+  commit: CommitId,
+  entries: [RepoPath, TreeEntry | undefined][],
+): Promise<TreeId> {
+  const removed = { mode: '0', id: '0'.repeat(commit.length) };
+  const input = entries.map(([path, { mode, id } = removed]) => `${mode} ${id}\t${path}\0`).join('');
+  return withScratch(async (folder) => {
+    const indexFile = join(folder, 'index');
+    const whole = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false'];
+    await repository.git([...whole, 'read-tree', commit], { indexFile });
+    await repository.git([...whole, 'update-index', '-z', '--index-info'], { indexFile, input });
+    return repository.gitId<TreeId>([...whole, 'write-tree', '--missing-ok'], { indexFile });
+  });
+}
