@@ -1,7 +1,16 @@
 import type { Event } from '../contract/events';
 import type { Engine } from '../tasks/engine';
+import type { ConflictFile } from '../tasks/merge/conflicts';
 import type { Proposals } from '../verify/proposals';
-import type { EditorAction } from './protocol/actions';
+import type { Action, EditorAction } from './protocol/actions';
+
+export interface MergeView {
+  /** `completion` hands the result in. */
+  open(engine: Engine, file: ConflictFile, completion: Action): Promise<void>;
+  /** What the user has made of the file. Nothing if they want to go on with it. */
+  complete(file: ConflictFile): Promise<Uint8Array | undefined>;
+  forget(file: ConflictFile): Promise<void>;
+}
 
 /** What the panel needs from the editor. Paths are relative to the workspace folder. */
 export interface Desk {
@@ -17,7 +26,8 @@ export interface Desk {
   openFile(engine: Engine, path: string, line?: number): Promise<void>;
   /** A file as the user sees it, with its unsaved edits. */
   presentText(engine: Engine, path: string): Promise<string | undefined>;
-  saveFiles(engine: Engine): Promise<void>;
+  saveFiles(engine: Engine, paths: string[]): Promise<void>;
+  mergeView: MergeView;
   saveCommands(engine: Engine, commands: Proposals): Promise<void>;
   offerStep(plan: string, step: string): Promise<void>;
   exportFindings(source: string): Promise<void>;

@@ -79,8 +79,6 @@ export class Feed implements Subscription {
 
   watch(page: Page): void {
     this.watched = this.watching(page);
-    // The result may have been edited by hand since it was last read.
-    this.board.outlooks.reread(resultsOn(this.engine, page));
     this.flush();
   }
 
@@ -103,6 +101,7 @@ export class Feed implements Subscription {
   }
 
   private watching(page: Page): Watched {
+    this.board.outlooks.reread(resultsOn(this.engine, page), { thoroughly: true });
     const conversation = page.kind === 'task' ? new ConversationWatch(this.engine, page.id) : undefined;
     return { page, conversation, announced: false };
   }

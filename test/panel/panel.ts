@@ -23,6 +23,7 @@ export async function openPanel(w: TestWindow) {
     readyToDelegate: async () => true,
     activeFile: () => undefined,
     comments: () => 0,
+    mergeView: { open: note, complete: async ({ theirs }) => theirs, forget: async () => {} },
     perform: async (action) => void asked.push(action),
     ...{ openFile: note, saveFiles: note, saveCommands: note, offerStep: note, exportFindings: note },
   };

@@ -1,6 +1,6 @@
 import type { Frame } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import { openWindow, read, run } from '../support/engine';
+import { openWindow, read, run, write } from '../support/engine';
 import { report, steps } from '../support/scripted-model';
 import { openEditor } from './harness';
 import type { Editor } from './harness';
@@ -88,6 +88,83 @@ test('an answer keeps its tables, links and thread, and is copied and exported',
   await button(panel, 'Export as Markdown').click();
   await see(editor.page.locator('.editor-instance'), /const.tide.=.moon/);
   await editor.command('View: Revert and Close Editor');
+});
+
+test('a conflict is combined in the merge editor, and only the file in the way is saved', async () => {
+  const { repository, page } = editor;
+  editor.model.script = steps(write('src/a.js', 'const a = 2;\n'), report('Changed it.'));
+  await compose('Change src/a.js');
+  await row(section(panel, 'Ready to merge'), 'Not verified yet').waitFor();
+  repository.write({ 'src/a.js': 'const a = 3;\n' });
+  await row(section(panel, 'Needs you'), 'It conflicts with your edits').locator('.row-body').click();
+  await see(page.locator('.part.statusbar'), '1 needs you');
+  await button(panel, 'Resolve Conflicts').click();
+  await page
+    .locator('.merge-editor')
+    .getByText("Accept Combination (Agent's First)")
+    .or(page.getByText('Accept Combination'))
+    .first()
+    .click();
+  await editor.screenshot('merge-editor');
+  await inspect(editor, 'resolving');
+  await button(page.locator('.editor-actions'), 'Complete Merge').click();
+  await see(panel, 'Checks passed');
+  expect(repository.read('src/a.js')).toBe('const a = 3;\n');
+
+  for (const name of ['a.js', 'b.js']) {
+    await editor.command('Go to File...');
+    await editor.quickInput.locator('.quick-input-box input').fill(`src/${name}`);
+    await editor.pick(new RegExp(`^${name}`));
+    await page.locator(`.editor-instance [data-uri$="src/${name}"]`).click();
+    await page.keyboard.insertText('// typed');
+  }
+  await button(panel, 'Save, Verify and Merge').waitFor();
+  await inspect(editor, 'unsaved');
+  await button(panel, 'Save, Verify and Merge').click();
+  await expect.poll(() => repository.read('src/a.js')).toContain('// typed');
+  expect(repository.read('src/b.js')).toBe('const b = 1;\n');
+  await editor.command('View: Revert and Close Editor');
+  await button(panel, 'Resolve Conflicts').or(button(panel, 'Undo Merge')).waitFor();
+});
+
+test('a failure opens at its line, an override stays in sight, and a commit message is edited', async () => {
+  const { repository } = editor;
+  editor.model.script = steps(write('src/b.js', 'broken\n'), report('Changed it.'));
+  await compose('Change src/b.js');
+  await field('Task').fill('Change src/b.js again');
+  await see(panel, /Collides with/);
+  editor.model.script = steps(write('src/b.js', 'const b = 2;\n'), report('Mended it.'));
+  await field('Task').press('Control+Enter');
+  await button(panel, 'Run After It').click();
+  await expect.poll(() => field('Task').inputValue()).toBe('');
+
+  await row(panel, /Change src\/b\.js(?! again)/)
+    .locator('.row-body')
+    .click();
+  await button(panel, 'Verify').click();
+  await see(panel, 'Checks failed');
+  const mark = await panel.locator('.output mark').evaluate((line: HTMLElement) => ({
+    text: line.textContent,
+    below: line.offsetTop - line.parentElement!.scrollTop,
+  }));
+  expect(mark).toEqual({ text: 'FAIL broken\n', below: expect.closeTo(20, -1) });
+  await inspect(editor, 'failure');
+  await button(panel, 'Merge without a pass…').click();
+  await field('Reason, for the audit log').fill('The next task mends it.');
+  await button(panel, 'Override and Merge').click();
+  await see(panel, 'Merged by override');
+  await inspect(editor, 'override');
+
+  repository.git('commit', '-qm', 'Break b', 'src/b.js');
+  await toList(panel);
+  await row(panel, 'b.js again').locator('.row-body').click();
+  await button(panel, 'Verify').click();
+  await button(panel, /^Message: /).click();
+  await panel.getByRole('textbox', { name: /^Commit message/ }).fill('Mend b\n\nIt was broken.');
+  await inspect(editor, 'commit-message');
+  await button(panel, 'Merge and Commit').click();
+  await see(panel, 'in 1 commit');
+  expect(repository.git('log', '-1', '--format=%B').trim()).toBe('Mend b\n\nIt was broken.');
 });
 
 test('an old answer is found in the list and in the palette, and the keyboard never loses its place', async () => {

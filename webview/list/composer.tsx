@@ -139,6 +139,7 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
             editing={editing}
             after={draft.after}
             onAfter={(after) => change({ after })}
+            onPropose={() => change({ access: 'propose' })}
             onNarrow={(narrowed) => change({ access: 'edit', scope: narrowed })}
           />
         )}

@@ -9,11 +9,19 @@ interface ScopeReportProps {
   after: Link[];
   onAfter(after: Link[]): void;
   onNarrow(scope: string): void;
+  onPropose(): void;
 }
 
 const names = (tasks: Link[]): string => listed(tasks.map((task) => task.name));
 
-export function ScopeReport({ preview, editing, after, onAfter, onNarrow }: ScopeReportProps): JSX.Element {
+export function ScopeReport({
+  preview,
+  editing,
+  after,
+  onAfter,
+  onNarrow,
+  onPropose,
+}: ScopeReportProps): JSX.Element {
   const { problem, files, collisions, narrowed, why } = preview;
   const matches =
     files === 0 ? 'Matches no file yet; it may create some.' : `Matches ${count(files, 'file')}.`;
@@ -24,6 +32,14 @@ export function ScopeReport({ preview, editing, after, onAfter, onNarrow }: Scop
       ) : (
         <p class="hint">
           {editing && preview.scope && matches} {why}
+        </p>
+      )}
+      {preview.scope === '**' && (
+        <p class="hint">
+          No other task could edit meanwhile.{' '}
+          <button class="link" onClick={onPropose}>
+            Let the agent propose a scope
+          </button>
         </p>
       )}
       {collisions.map(({ id, name, example }) => (

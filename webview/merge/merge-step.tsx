@@ -1,12 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Check, MergeStep } from '../../src/panel/protocol/pages';
+import { useRemembered } from '../memory';
 import { Disclosure } from '../parts/disclosure';
 import { Labelled, TextArea } from '../parts/fields';
 import { ToneIcon } from '../parts/icon';
 import { NoteView } from '../parts/note';
 import { Offers } from '../parts/offers';
 import { Output } from '../parts/output';
+import { CommitMessages } from './commit-messages';
 
 function CheckLine({ check }: { check: Check }): JSX.Element {
   const summary = (
@@ -48,6 +50,14 @@ function Override({ ids, suggested }: { ids: string[]; suggested: string }): JSX
 }
 
 export function MergeStepView({ step }: { step: MergeStep }): JSX.Element {
+  const [messages, setMessages] = useRemembered<Record<string, string>>(`messages ${step.ids.join()}`, {});
+  const commits = step.commits.map((each) => ({ ...each, message: messages[each.id] ?? each.message }));
+  const blank = commits.some(({ message }) => !message.trim()) ? 'A commit needs a message.' : undefined;
+  const offers = step.offers.map((offer) =>
+    offer.action.kind === 'merge' && offer.action.commit
+      ? { ...offer, disabled: offer.disabled ?? blank, action: { ...offer.action, messages } }
+      : offer,
+  );
   return (
     <section class={`card merge-step edge-${step.headline.tone}`} aria-label="Merge">
       <div class="headline" aria-live="polite">
@@ -62,7 +72,13 @@ export function MergeStepView({ step }: { step: MergeStep }): JSX.Element {
         ))}
       </div>
       <div class="merge-buttons">
-        <Offers offers={step.offers} />
+        <Offers offers={offers} />
+        {commits.length > 0 && (
+          <CommitMessages
+            commits={commits}
+            onEdit={(id, message) => setMessages({ ...messages, [id]: message })}
+          />
+        )}
         {step.override !== undefined && <Override ids={step.ids} suggested={step.override} />}
       </div>
     </section>

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
 
-import { toFolderPath, toRepoPath } from '../../git/core/paths';
+import { foldCase, toFolderPath, toRepoPath } from '../../git/core/paths';
 import type { Desk } from '../../panel/desk';
 import type { EditorAction } from '../../panel/protocol/actions';
 import type { Engine } from '../../tasks/engine';
-import { pathIfWithin, saveAsNoted, uriOf } from '../resources';
+import { pathIfWithin, saveAll, uriOf } from '../resources';
 import type { DiffComments } from '../results/diff-comments';
 import { openChanges, openDiff } from '../results/diffs';
 import { presentText } from '../review/present-text';
@@ -73,15 +73,22 @@ async function onTask(
   }
 }
 
+function unsavedAt(engine: Engine, paths: string[]): vscode.TextDocument[] {
+  const wanted = new Set(paths.map((path) => foldCase(uriOf(engine, path).fsPath)));
+  return vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && wanted.has(foldCase(uri.fsPath)),
+  );
+}
+
 export function editorDesk(
   comments: DiffComments,
-  events: Pick<Desk, 'onDidChangeSetup' | 'onDidChangeFiles'>,
+  given: Pick<Desk, 'onDidChangeSetup' | 'onDidChangeFiles' | 'mergeView'>,
 ): Desk {
   return {
-    ...events,
+    ...given,
     readyToDelegate,
     trusted: () => vscode.workspace.isTrusted,
-    saveFiles: saveAsNoted,
+    saveFiles: (engine, paths) => saveAll(unsavedAt(engine, paths)),
     comments: (task) => comments.count(task),
     offerStep: async (plan, step) => executeCommand('deputy.offerStep', plan, step),
     exportFindings: async (source) => executeCommand('deputy.exportFindings', source),

@@ -6,6 +6,7 @@ import type { Engines } from '../../tasks/engines';
 import type { FileChanges } from '../file-changes';
 import { log } from '../log';
 import { DiffComments } from '../results/diff-comments';
+import { EditorMergeView } from '../results/merge-view';
 import { registerResultFiles } from '../results/result-files';
 import { checkSetup } from '../tasks/check-setup';
 import { delegateCommand } from '../tasks/delegate';
@@ -59,7 +60,8 @@ export function registerPanel(
 ): vscode.Disposable {
   const filesChanged = new vscode.EventEmitter<void>();
   const comments = new DiffComments(context.workspaceState);
-  const desk = editorDesk(comments, { onDidChangeSetup, onDidChangeFiles: filesChanged.event });
+  const mergeView = new EditorMergeView(context.globalStorageUri);
+  const desk = editorDesk(comments, { mergeView, onDidChangeSetup, onDidChangeFiles: filesChanged.event });
   const boards = new Boards(engines, desk);
   const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
   const panel = new PanelView(assets, { engines, boards, desk, log: (message) => log().warn(message) });
@@ -80,6 +82,14 @@ export function registerPanel(
     registerWindowCommands(palette, models),
     command('deputy.delegate', delegateCommand(palette)),
     command('deputy.checkSetup', () => checkSetup(palette)),
+    command('deputy.completeMerge', (result: vscode.Uri) => {
+      const completion = mergeView.completionOf(result);
+      if (completion) return palette.act(completion.engine, completion.action);
+      throw new DeputyError(
+        'invalid-request',
+        "Your edits are kept. Open this conflict again from its task's page.",
+      );
+    }),
     command('deputy.showTask', (target: unknown) => showTask(engines, panel, target)),
   );
 }

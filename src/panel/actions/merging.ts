@@ -15,7 +15,10 @@ function landed({ files, commits, warnings }: MergeResult): Reply {
   return {
     note: {
       tone: warnings.length > 0 ? 'warning' : 'merged',
-      text: `Merged ${count(files.length, 'file')}${committed}.`,
+      text:
+        files.length > 0
+          ? `Merged ${count(files.length, 'file')}${committed}.`
+          : 'Marked as merged. Nothing was written.',
       detail: warnings.join(' ') || undefined,
     },
   };
@@ -26,18 +29,20 @@ export async function merge(
   desk: Desk,
   { kind, ids, save, ...options }: Merging,
 ): Promise<Reply> {
-  if (save) await desk.saveFiles(engine);
+  if (save) await desk.saveFiles(engine, save);
   return landed(
     await (kind === 'merge' ? engine.gate.merge(ids, options) : engine.gate.verifyAndMerge(ids, options)),
   );
 }
 
 export async function undoMerge(engine: Engine): Promise<Reply> {
-  const { files } = await engine.gate.undo();
+  const { files, warnings } = await engine.gate.undo();
+  const where = files.length > 0 ? ` in ${count(files.length, 'file')}` : '';
   return {
     note: {
-      tone: 'good',
-      text: `The merge is undone in ${count(files.length, 'file')}, and its tasks are open again.`,
+      tone: warnings.length > 0 ? 'warning' : 'good',
+      text: `The merge is undone${where}, and its tasks are open again.`,
+      detail: warnings.join(' ') || undefined,
     },
   };
 }

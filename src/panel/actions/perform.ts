@@ -10,6 +10,7 @@ import { fix, openFinding } from '../findings';
 import type { Action } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
 import { delegateDraft, followUp, previewDraft } from './compose';
+import { openConflict, settleConflict } from './conflicts';
 import { adoptChecks, cleanUp, discard, merge, undoMerge } from './merging';
 import { saveStep } from './planning';
 
@@ -84,6 +85,15 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'merge':
     case 'verifyAndMerge':
       return merge(engine, desk, action);
+    case 'takeCheckChanges':
+    case 'followRename':
+      return done(engine.gate[action.kind](action.ids));
+    case 'settleDeletions':
+      return done(engine.gate.settleDeletions(action.id, action.choice));
+    case 'openConflict':
+      return openConflict(engine, desk, action.ids);
+    case 'settleConflict':
+      return settleConflict(engine, desk, action);
     case 'undoMerge':
       return undoMerge(engine);
     case 'adoptChecks':

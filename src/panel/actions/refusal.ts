@@ -28,7 +28,7 @@ function remediesFor({ code, details }: DeputyError, action: Action | undefined)
     case 'confirm-branch':
       return [primary('Merge on This Branch', { ...action, confirmBranch: true })];
     case 'save-files':
-      return [primary('Save, Verify and Merge', { ...action, kind: 'verifyAndMerge', save: true })];
+      return [primary('Save, Verify and Merge', { ...action, kind: 'verifyAndMerge', save: details.files })];
     default:
       return [];
   }

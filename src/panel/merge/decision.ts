@@ -4,7 +4,7 @@ import type { MergePreview } from '../../tasks/merge/merge-preview';
 import { offer, primary } from '../offers';
 import type { Offer } from '../protocol/actions';
 import type { Situation } from '../protocol/overview';
-import { namesAmong } from './facts';
+import { namesAmong, onBranch } from './facts';
 import { blocked, heldUp } from './obstacles';
 import type { Outlook } from './outlooks';
 import { byVerdict } from './verdicts';
@@ -17,10 +17,21 @@ export function runOf(engine: Engine, ids: string[]): CheckRun | undefined {
 }
 
 function whileChecking(engine: Engine, run: CheckRun, ids: string[]): Situation {
-  const offers = [
-    primary('Verify and Merge', { kind: 'verifyAndMerge', ids }),
-    offer('Stop Checks', { kind: 'stopChecks', ids }),
-  ];
+  const stop = offer('Stop Checks', { kind: 'stopChecks', ids });
+  const failed = run.checks.find(({ exitCode }) => exitCode);
+  if (failed) {
+    // Among several tasks, the one to blame is not known yet.
+    const alone = run.tasks.length === 1 ? run.tasks : [];
+    const back = alone.map((id) => primary('Send Failure Back', { kind: 'sendFailureBack', id, ids }));
+    return {
+      section: 'needs-you',
+      tone: 'bad',
+      text: 'A check has failed',
+      detail: run.phase,
+      offers: [...back, stop],
+    };
+  }
+  const offers = [primary('Verify and Merge', { kind: 'verifyAndMerge', ids }), stop];
   const asking = engine.questions.pending().some(({ tasks }) => tasks.some((id) => run.tasks.includes(id)));
   if (asking) return { section: 'needs-you', tone: 'asking', text: 'Waiting for your answer', offers };
   return { section: 'ready', tone: 'busy', text: 'Running the checks', detail: run.phase, offers };
@@ -35,9 +46,8 @@ function guarded(decision: Decision, preview: MergePreview): Decision {
   const offers = decision.offers.map((each): Offer => {
     const { action, label } = each;
     if (each.disabled || (action.kind !== 'merge' && action.kind !== 'verifyAndMerge')) return each;
-    if (!branch) return { ...each, disabled };
-    const onBranch = `${label} on ${branch.now ?? 'This Commit'}`;
-    return { ...each, disabled, label: onBranch, action: { ...action, confirmBranch: true } };
+    const confirmed = branch ? { ...action, confirmBranch: true } : action;
+    return { ...each, disabled, label: label + onBranch(preview), action: confirmed };
   });
   if (!unapproved) return { ...decision, offers };
   const text = `${namesAmong(preview, unvalidated)} lacks a second agent's approval`;
@@ -59,7 +69,7 @@ function decisionOn(engine: Engine, ids: string[], outlook: Outlook | undefined)
       offers: [],
     };
   }
-  return blocked(outlook, ids) ?? guarded(byVerdict(engine, outlook, ids), outlook);
+  return guarded(blocked(outlook, ids) ?? byVerdict(engine, outlook, ids), outlook);
 }
 
 /** Where some results stand on their way to the user's files. The gate decides again when a button is pressed. */

@@ -3,7 +3,9 @@ import type { RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import type { CheckRun } from '../../tasks/merge/checks';
 import type { MergePreview } from '../../tasks/merge/merge-preview';
-import { offer } from '../offers';
+import { heldDeletionNote } from '../../tasks/parts/worktrees';
+import type { TaskRecord } from '../../tasks/state/record';
+import { offer, primary } from '../offers';
 import type { Note } from '../protocol/overview';
 import type { Check } from '../protocol/pages';
 
@@ -13,15 +15,32 @@ export function pathsOf({ tasks }: MergePreview, paths: RepoPath[]): string[] {
   return paths.slice(0, ITEMS_SHOWN).map((path) => toFolderPath(tasks[0]?.place.prefix ?? '', path));
 }
 
+/** Pressing a button that names the branch confirms it. */
+export function onBranch({ branch }: MergePreview): string {
+  return branch ? ` on ${branch.now ?? 'This Commit'}` : '';
+}
+
 export function namesAmong({ tasks }: MergePreview, ids: string[]): string {
   return listed(tasks.filter(({ id }) => ids.includes(id)).map(({ name }) => name));
+}
+
+function heldDeletions(task: TaskRecord): Note[] {
+  const text = heldDeletionNote(task);
+  const offers = [
+    primary('Put the Files Back', { kind: 'settleDeletions', id: task.id, choice: 'put-back' }),
+    offer('Take the Deletions', { kind: 'settleDeletions', id: task.id, choice: 'take' }),
+  ];
+  return text ? [{ tone: 'asking', text, offers }] : [];
 }
 
 /** What bears on the decision besides the checks. */
 export function factsOf(preview: MergePreview, ids: string[]): Note[] {
   const { tasks, files, obstacle, flagged, unsaved, branch, verification } = preview;
   const brought = tasks.map(({ id }) => id).filter((id) => !ids.includes(id));
+  const held = tasks.flatMap(heldDeletions);
+  const notes = verification?.notes.filter((note) => !held.some(({ text }) => text === note)) ?? [];
   const facts: (Note | false | undefined)[] = [
+    ...held,
     brought.length > 0 && {
       tone: 'idle',
       text: `Brings along ${namesAmong(preview, brought)}, which it builds on`,
@@ -43,7 +62,14 @@ export function factsOf(preview: MergePreview, ids: string[]): Note[] {
       tone: 'warning',
       text: 'An editor has unsaved changes',
       items: pathsOf(preview, unsaved),
-      offers: [offer('Save, Verify and Merge', { kind: 'verifyAndMerge', ids, save: true })],
+      offers: [
+        offer(`Save, Verify and Merge${onBranch(preview)}`, {
+          kind: 'verifyAndMerge',
+          ids,
+          save: pathsOf(preview, unsaved),
+          confirmBranch: branch && true,
+        }),
+      ],
     },
     branch && {
       tone: 'warning',
@@ -52,7 +78,7 @@ export function factsOf(preview: MergePreview, ids: string[]): Note[] {
     verification &&
       verification.runs > 0 &&
       !verification.sandboxed && { tone: 'muted', text: 'The checks ran with no sandbox' },
-    ...(verification?.notes ?? []).map((text): Note => ({ tone: 'warning', text })),
+    ...notes.map((text): Note => ({ tone: 'warning', text })),
   ];
   return facts.flatMap((fact) => fact || []);
 }

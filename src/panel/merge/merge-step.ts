@@ -17,14 +17,17 @@ export function mergeStepOf(
   const preview = typeof outlook === 'object' ? outlook : undefined;
   const current =
     preview && run ? ({ ...preview, standing: 'unverified', verification: undefined } as const) : preview;
-  const applies =
-    run !== undefined || (preview !== undefined && !preview.obstacle && preview.files.length > 0);
+  const applies = run !== undefined || (preview !== undefined && !preview.obstacle && !preview.alreadyMade);
+  const committing = preview && offers.some(({ action }) => action.kind === 'merge' && action.commit);
   const commands = engine.settings().verify.commands.map(({ command }) => command);
   return {
     ids,
     headline: { tone, text, detail, items },
     facts: [...(current ? factsOf(current, ids) : []), ...(applies && missingChecks ? [missingChecks] : [])],
     checks: applies ? checksOf(preview, commands, run) : [],
+    commits: committing
+      ? preview.tasks.map(({ id, name }) => ({ id, name, message: preview.messages[id] ?? '' }))
+      : [],
     offers,
     override,
   };

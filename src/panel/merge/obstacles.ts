@@ -41,30 +41,45 @@ export function heldUp(engine: Engine, ids: string[]): Situation | undefined {
 
 /** What the user's files put in the way. */
 export function blocked(preview: MergePreview, ids: string[]): Situation | undefined {
-  const { obstacle, files } = preview;
-  if (!obstacle) {
-    if (files.length > 0) return undefined;
-    const detail = 'There is nothing left to write.';
-    return {
-      section: 'needs-you',
-      tone: 'idle',
-      text: 'Your files already have this change',
-      detail,
-      offers: [],
-    };
+  const { obstacle, alreadyMade } = preview;
+  if (alreadyMade) {
+    const offers = [primary('Mark as Merged', { kind: 'merge', ids })];
+    return { section: 'ready', tone: 'good', text: 'Your files already have these changes', offers };
   }
-  const { kind, id } = obstacle;
-  const subject = ids.join() === id ? 'It' : namesAmong(preview, [id]);
-  const fault = kind === 'conflict' ? 'conflicts with your edits' : 'changes files outside its scope';
-  return {
+  if (!obstacle) return undefined;
+  const { kind, id, files, renamed } = obstacle;
+  const name = ids.join() === id ? undefined : namesAmong(preview, [id]);
+  const stuck = {
     section: 'needs-you',
     tone: 'bad',
-    text: `${subject} ${fault}`,
+    items: pathsOf(preview, files),
+  } satisfies Partial<Situation>;
+  const redo = offer('Redo on Present Files', { kind: 'redo', id });
+  if (kind === 'conflict') {
+    const offers = [primary('Resolve Conflicts', { kind: 'openConflict', ids }), redo];
+    return {
+      ...stuck,
+      text: `${name ?? 'It'} conflicts with your edits`,
+      detail: 'Nothing has been written.',
+      offers,
+    };
+  }
+  if (renamed) {
+    const offers = [primary('Follow the Move', { kind: 'followRename', ids }), redo];
+    const detail = 'Its edits would go to these, which are outside its scope:';
+    return {
+      ...stuck,
+      tone: 'warning',
+      text: `You moved files that ${name ?? 'it'} changes`,
+      detail,
+      offers,
+    };
+  }
+  const offers = [{ ...redo, primary: true }, offer('Open Worktree', onTask('openWorktreeTerminal', id))];
+  return {
+    ...stuck,
+    text: `${name ?? 'It'} changes files outside its scope`,
     detail: 'Nothing has been written.',
-    items: pathsOf(preview, obstacle.files),
-    offers: [
-      primary('Redo on Present Files', { kind: 'redo', id }),
-      offer('Open Worktree', onTask('openWorktreeTerminal', id)),
-    ],
+    offers,
   };
 }

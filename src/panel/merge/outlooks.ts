@@ -11,8 +11,9 @@ const READS_AT_ONCE = 8;
 /** What merging some results would do now, or why that cannot be told. */
 export type Outlook = MergePreview | string;
 
-export function readOutlook(engine: Engine, ids: string[]): Promise<Outlook> {
-  return engine.gate.preview(ids).catch(messageOf);
+/** Only `thoroughly` looks for edits made by hand in the worktrees. */
+export function readOutlook(engine: Engine, ids: string[], thoroughly = false): Promise<Outlook> {
+  return engine.gate.preview(ids, { asCaptured: !thoroughly }).catch(messageOf);
 }
 
 /** An outlook is void once its `subject` changes, and merely old once its `setting` does. */
@@ -44,13 +45,13 @@ export class Outlooks implements Subscription {
     return known?.subject === now.subject ? known.outlook : undefined;
   }
 
-  reread(ids: string[]): void {
+  reread(ids: string[], { thoroughly = false } = {}): void {
     const key = ids.join();
-    if (ids.length === 0 || this.reading.has(key)) return;
+    if (ids.length === 0 || (this.reading.has(key) && !thoroughly)) return;
     this.reading.add(key);
     void this.queue.add(async () => {
       const premises = this.premises(ids);
-      this.known.set(key, { ...premises, ids, outlook: await readOutlook(this.engine, ids) });
+      this.known.set(key, { ...premises, ids, outlook: await readOutlook(this.engine, ids, thoroughly) });
       this.reading.delete(key);
       this.forgetSettled();
       this.read.fire();
@@ -64,12 +65,12 @@ export class Outlooks implements Subscription {
   private premises(ids: string[]): Premises {
     const { tasks, gate, settings } = this.engine;
     const { verify, worktree } = settings();
-    const chain = tasks
-      .withPredecessors(ids)
-      .map(({ id, disposition, progress, result }) => [id, disposition, progress.status, result?.commit]);
-    const behind = chain.map(([id = '']) => tasks.waitingBehind(id).length);
+    const chain = tasks.withPredecessors(ids).map(({ id, disposition, progress, scope, result }) => {
+      const behind = tasks.waitingBehind(id).length;
+      return [id, disposition, progress.status, scope, behind, result?.commit, result?.heldDeletions];
+    });
     return {
-      subject: JSON.stringify([chain, behind, gate.lastVerification(ids)?.at, gate.lastMerge()?.id]),
+      subject: JSON.stringify([chain, gate.lastVerification(ids)?.at, gate.lastMerge()?.id]),
       setting: JSON.stringify([this.edits, verify, worktree]),
     };
   }

@@ -1,3 +1,4 @@
+import type { RepoPath } from '../../git/core/ids';
 import type { Engine } from '../../tasks/engine';
 import type { MergePreview } from '../../tasks/merge/merge-preview';
 import type { Verification } from '../../verify/verdict';
@@ -53,6 +54,22 @@ function failed(engine: Engine, preview: MergePreview, verification: Verificatio
   };
 }
 
+function rewritten(preview: MergePreview, files: RepoPath[], ids: string[]): Decision {
+  return {
+    section: 'needs-you',
+    tone: 'warning',
+    text: 'The checks changed files',
+    detail: 'So they have not passed on what would be merged. They changed:',
+    items: pathsOf(preview, files),
+    offers: [
+      primary('Take Changes and Check Again', { kind: 'takeCheckChanges', ids }),
+      runAgain(ids),
+      noMerge(ids, 'Merge needs a pass.'),
+    ],
+    override: '',
+  };
+}
+
 function stale(preview: MergePreview, { result }: Verification, ids: string[]): Decision {
   const elsewhere = preview.standing === 'stale-elsewhere' && result === 'passed';
   const items = pathsOf(preview, preview.changedSince);
@@ -105,6 +122,7 @@ export function byVerdict(engine: Engine, preview: MergePreview, ids: string[]):
     };
   }
   if (standing !== 'current') return stale(preview, verification, ids);
+  if (verification.rewritten?.length) return rewritten(preview, verification.rewritten, ids);
   if (verification.result !== 'passed') return failed(engine, preview, verification, ids);
   return {
     section: 'ready',

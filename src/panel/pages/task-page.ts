@@ -67,7 +67,7 @@ function outcomeOf(engine: Engine, task: TaskRecord, comments: number): Note | u
 }
 
 function whyNoFollowUp(engine: Engine, task: TaskRecord): string | undefined {
-  if (!hasEnded(task)) return engine.tasks.runsHere(task.id) ? undefined : 'It runs in another process.';
+  if (!hasEnded(task)) return undefined;
   if (task.disposition === 'superseded') return 'It was continued under another name.';
   const blocker = blockerOf(engine, task);
   if (blocker) return `It cannot run until ${blocker.name} has.`;

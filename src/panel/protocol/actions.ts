@@ -85,8 +85,10 @@ const mergeOptions = {
   ids,
   commit: z.boolean().optional(),
   confirmBranch: z.boolean().optional(),
-  /** Save the unsaved editors that are in the way first. */
-  save: z.boolean().optional(),
+  /** Commit messages, by task. */
+  messages: z.record(idSchema, text).optional(),
+  /** The unsaved files that are in the way, to be saved first. */
+  save: z.array(path).optional(),
 };
 
 export const engineActionSchema = z.discriminatedUnion('kind', [
@@ -127,6 +129,11 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
   action('verifyAndMerge', mergeOptions),
   action('merge', { ...mergeOptions, anyway: z.boolean().optional(), override: text.optional() }),
   action('sendFailureBack', { id: idSchema, ids }),
+  action('takeCheckChanges', { ids }),
+  action('followRename', { ids }),
+  action('settleDeletions', { id: idSchema, choice: z.enum(['take', 'put-back']) }),
+  action('openConflict', { ids }),
+  action('settleConflict', { ids, path, stamp: idSchema, keep: z.enum(['mine', 'theirs', 'combined']) }),
   action('undoMerge', {}),
   action('adoptChecks', {}),
 

@@ -59,6 +59,8 @@ export const mergeStepSchema = z.object({
   /** Scope, conflicts and whatever else bears on the decision. */
   facts: notes,
   checks: z.array(checkSchema),
+  /** The commits that Merge and Commit would make, while it is on offer. */
+  commits: z.array(linkSchema.extend({ message: z.string() })),
   offers,
   /** Present when a reason would let it merge; it holds the suggested one. */
   override: z.string().optional(),

@@ -4,7 +4,7 @@ import { hasChanges, holdsScope } from '../../tasks/state/record';
 import type { Ending, TaskRecord } from '../../tasks/state/record';
 import { offer, restoring, showTask } from '../offers';
 import type { Situation } from '../protocol/overview';
-import { isRedone, waysOn } from './ways-on';
+import { earlierResult, waysOn } from './ways-on';
 
 export const ENDINGS = {
   completed: { tone: 'good', state: 'Completed' },
@@ -14,15 +14,22 @@ export const ENDINGS = {
   interrupted: { tone: 'warning', state: 'Interrupted' },
 } as const;
 
-export function merged(engine: Engine, { id }: TaskRecord): Situation {
+export function merged(engine: Engine, { id, override }: TaskRecord): Situation {
   const undoable = engine.gate.lastMerge()?.tasks.includes(id);
   const offers = undoable ? [offer('Undo Merge', { kind: 'undoMerge' })] : [];
-  return { section: 'done', tone: 'merged', text: 'Merged', offers };
+  if (!override) return { section: 'done', tone: 'merged', text: 'Merged', offers };
+  return {
+    section: 'done',
+    tone: 'warning',
+    text: 'Merged by override',
+    detail: `Your reason: ${override.reason}`,
+    offers,
+  };
 }
 
 function superseded(engine: Engine, task: TaskRecord): Situation {
   const next = engine.tasks.latest(task.id) ?? task;
-  const restore = isRedone(engine, task) ? [restoring('Restore This Result', task)] : [];
+  const restore = engine.gate.canRestore(task.id) ? [restoring('Restore This Result', task)] : [];
   const offers = [{ ...showTask(next), primary: true }, ...restore];
   return { section: 'done', tone: 'muted', text: `Continued as ${next.name}`, offers };
 }
@@ -53,6 +60,6 @@ export function endingSituation(engine: Engine, task: TaskRecord, ending: Ending
     tone,
     text: open ? `${state}, with changes` : state,
     detail: ending.error === ending.report?.summary ? undefined : ending.error,
-    offers: users ? waysOn(engine, task, ending) : [],
+    offers: users ? [...waysOn(engine, task, ending), ...earlierResult(engine, task)] : [],
   };
 }

@@ -18,12 +18,6 @@ const LASTING: (Trouble | undefined)[] = [
   'malformed',
 ];
 
-/** Its successor began again from the user's files, so its own result is still whole. */
-export function isRedone(engine: Engine, task: TaskRecord): boolean {
-  const successor = engine.tasks.find(task.successor ?? '');
-  return successor !== undefined && successor.lease.owner !== task.lease.owner && hasChanges(task);
-}
-
 /** The tasks that keep this one from going on. */
 export function holdersOf(engine: Engine, task: TaskRecord): TaskRecord[] {
   if (holdsScope(task)) return engine.tasks.waitingBehind(task.id);
@@ -33,6 +27,12 @@ export function holdersOf(engine: Engine, task: TaskRecord): TaskRecord[] {
     // Scopes too intricate to compare are refused, with that reason, when the button is pressed.
     return [];
   }
+}
+
+/** The result that a Redo left behind. */
+export function earlierResult(engine: Engine, task: TaskRecord): Offer[] {
+  const [earlier] = engine.gate.earlierResults(task.id);
+  return earlier ? [restoring('Restore the Earlier Result', earlier)] : [];
 }
 
 export function heldBy(holders: TaskRecord[]): string {
@@ -101,13 +101,11 @@ export function waysOn(engine: Engine, task: TaskRecord, ending: Ending): Offer[
   const conflicting = engine.tasks
     .withPredecessors(cause === 'predecessor' ? task.after : [])
     .filter((each) => isMergeable(each) && error?.includes(`${each.name} redo`));
-  const earlier = engine.tasks.find(task.follows ?? '');
   return [
     ...conflicting.flatMap((each) =>
       claiming(engine, each, offer(`Redo ${each.name}`, { kind: 'redo', id: each.id })),
     ),
     ...retrying(engine, task, ending),
-    ...(earlier && isRedone(engine, earlier) ? [restoring('Restore the Earlier Result', earlier)] : []),
     ...(status === 'interrupted' && !holdsScope(task) ? [offer('Dismiss', { kind: 'discard', id })] : []),
   ];
 }
