@@ -91,7 +91,8 @@ export class Board implements Subscription {
     const tasks = engine.tasks.list().sort((a, b) => b.createdAt - a.createdAt);
     const since = tasks[(this.shown += DONE_AT_ONCE)]?.createdAt ?? 0;
     this.hasOlder = since > 0;
-    for (const task of tasks) if (task.createdAt > since || !isSettled(task)) due.task.add(task.id);
+    for (const [index, task] of tasks.entries())
+      if (index < this.shown || !isSettled(task)) due.task.add(task.id);
     for (const group of engine.groups.list()) {
       const open = group.kind === 'plan' && groupRow(engine, group, this.outlooks).section !== 'done';
       if (open || group.createdAt > since) due.group.add(group.id);

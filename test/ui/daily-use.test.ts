@@ -175,8 +175,9 @@ test('an old answer is found in the list and in the palette, and the keyboard ne
   );
   await field('Task').fill('Unsent');
   await editor.reload();
-  await editor.command('Deputy: Show Tasks');
   panel = await editor.panel();
+  await field('Task').click();
+  await editor.command('Deputy: Show Tasks');
   await expect.poll(focused).toMatch(/^Filler/);
   await press('End');
   expect(await focused()).toBe('Show older tasks');

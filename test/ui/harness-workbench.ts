@@ -6,10 +6,14 @@ import { projectRoot } from '../../esbuild.mjs';
 import type { Profile } from '../../scripts/editors/profile.mjs';
 
 export const THEMES = {
-  dark: { name: 'Dark Modern', marker: 'vs-dark' },
-  light: { name: 'Light Modern', marker: 'vs' },
-  'high-contrast': { name: 'Default High Contrast', marker: 'hc-black' },
-  'high-contrast-light': { name: 'Default High Contrast Light', marker: 'hc-light' },
+  dark: { name: 'Dark Modern', label: 'Dark Modern', marker: 'vs-dark' },
+  light: { name: 'Light Modern', label: 'Light Modern', marker: 'vs' },
+  'high-contrast': { name: 'Default High Contrast', label: 'Dark High Contrast', marker: 'hc-black' },
+  'high-contrast-light': {
+    name: 'Default High Contrast Light',
+    label: 'Light High Contrast',
+    marker: 'hc-light',
+  },
 };
 
 export type Theme = keyof typeof THEMES;
@@ -116,13 +120,13 @@ export class Workbench {
   }
 
   async theme(theme: Theme) {
-    const { name, marker } = THEMES[theme];
-    // A change made before the editor watches its settings goes unnoticed, so it is written again.
-    const applied = () => {
-      this.configure({ 'workbench.colorTheme': name });
-      return this.page.locator(`.monaco-workbench.${marker}`).waitFor({ timeout: 5_000 });
-    };
-    await expect.poll(() => applied().then(() => true)).toBe(true);
+    const { label, marker } = THEMES[theme];
+    const workbench = this.page.locator(`.monaco-workbench.${marker}`);
+    if (await workbench.isVisible()) return;
+    await this.command('Preferences: Color Theme');
+    await this.quickInput.getByPlaceholder(/Select Color Theme/).fill(label);
+    await this.quickInput.locator('.label-name').getByText(label, { exact: true }).click();
+    await workbench.waitFor();
     for (const frame of this.page.frames().filter((each) => each.name().endsWith('-frame'))) {
       await frame.locator(`body[data-vscode-theme-kind="vscode-${theme}"]`).waitFor({ state: 'attached' });
     }
