@@ -9,30 +9,38 @@ import type { Engine } from '../tasks/engine';
 import type { TaskRecord } from '../tasks/state/record';
 import type { Desk } from './desk';
 import type { EngineAction } from './protocol/actions';
-import type { ShownFinding } from './protocol/pages';
+import type { ReviewPage, ShownFinding, TaskPage } from './protocol/pages';
 
-function shown({ id, path, line, quote, absent, message, severity, evidence }: ReviewFinding): ShownFinding {
+function toShown({
+  id,
+  path,
+  line,
+  quote,
+  absent,
+  message,
+  severity,
+  evidence,
+}: ReviewFinding): ShownFinding {
   return { key: id, path, line, quote, absent, message, severity, evidence };
 }
 
 export function shownFindings({ findings, unsupported }: ReviewOutcome): ShownFinding[] {
-  return [...findings, ...unsupported].map(shown);
+  return [...findings, ...unsupported].map(toShown);
 }
 
 async function followed(engine: Engine, desk: Desk, source: string): Promise<FollowedFinding[]> {
   return followFindings(engine, await outcomeNamed(engine, source), (path) => desk.presentText(engine, path));
 }
 
-/** Puts a page's findings on their present lines, and says which are gone or fixed. */
-export async function followingTheCode<Page extends { findings: ShownFinding[] }>(
+async function placed(
   engine: Engine,
   desk: Desk,
   source: string,
-  page: Page,
-): Promise<Page> {
-  if (page.findings.length === 0) return page;
+  shown: ShownFinding[],
+): Promise<ShownFinding[]> {
+  if (shown.length === 0) return shown;
   const byId = new Map((await followed(engine, desk, source)).map((finding) => [finding.id, finding]));
-  const findings = page.findings.map((finding) => {
+  return shown.map((finding) => {
     const { line = finding.line, gone, fix } = byId.get(finding.key) ?? {};
     return {
       ...finding,
@@ -41,7 +49,22 @@ export async function followingTheCode<Page extends { findings: ShownFinding[] }
       fix: fix && { id: fix.id, name: fix.name, merged: fix.disposition === 'merged' },
     };
   });
-  return { ...page, findings };
+}
+
+/** Puts a page's findings on their present lines, and says which are gone or fixed. */
+export async function followingTheCode(
+  engine: Engine,
+  desk: Desk,
+  source: string,
+  page: TaskPage | ReviewPage,
+): Promise<TaskPage | ReviewPage> {
+  const findings = await placed(engine, desk, source, page.findings);
+  if (page.kind === 'review') return { ...page, findings };
+  const earlier = page.earlier.map(async (turn) => ({
+    ...turn,
+    findings: await placed(engine, desk, turn.id, turn.findings),
+  }));
+  return { ...page, findings, earlier: await Promise.all(earlier) };
 }
 
 /** The line is looked up at the click, because the page does not hear of every keystroke. */
