@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
-import { chunk, scriptedEndpoint } from '../support/scripted-endpoint';
-import { call, hang, report, ScriptedModel, steps } from '../support/scripted-model';
+import { strictServer } from '../conformance/servers/strict-server';
+import { call, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
 import {
   answer,
   configure,
@@ -131,16 +131,35 @@ test('an unsaved editor blocks a merge, and starting work offers to save it', as
 
 test('a connected model gets the reasoning effort, and is hung up on at Stop', async () => {
   const api = await deputy<DeputyApi>();
-  let hungUp = false;
-  const endpoint = await scriptedEndpoint([
-    (response) => response.on('close', () => (hungUp = true)).write(chunk({ content: 'Hm' })),
-  ]);
-  onFinished(endpoint.close);
-  await configure({ 'deputy.connectedModels': [{ baseUrl: endpoint.baseUrl, model: 'scripted-local' }] });
-  await until(async () => (await vscode.lm.selectChatModels({ vendor: 'deputy' })).length);
-  const { id } = await api.delegate(request('Think', { model: 'scripted-local', reasoningEffort: 'high' }));
-  const { body } = (await until(() => endpoint.requests[0]))!;
-  assert.deepEqual([body.reasoning_effort, hungUp], ['high', false]);
+  const server = await strictServer('openai-compatible', hang);
+  onFinished(server.close);
+  await configure({ 'deputy.connectedModels': [server.entry] });
+  const { id } = await api.delegate(request('Think', { model: server.entry.model, reasoningEffort: 'high' }));
+  const { signal } = (await until(() => server.turns[0]))!;
+  assert.deepEqual([Reflect.get(server.requests[0]!.body, 'reasoning_effort'), signal.aborted], ['high', false]);
   await api.cancel(id);
-  await until(() => hungUp);
+  await until(() => signal.aborted);
+});
+
+test("a connected model serves the editor's chat, and gets its signatures back from there", async () => {
+  await deputy();
+  const server = await strictServer('google', steps(call('look', { at: 1 }), say('Seen.')));
+  onFinished(server.close);
+  await configure({ 'deputy.connectedModels': [server.entry] });
+  const selector = { vendor: 'deputy', family: server.entry.model };
+  const chat = (await until(async () => (await vscode.lm.selectChatModels(selector))[0]))!;
+  const { User, Assistant } = vscode.LanguageModelChatMessage;
+  const messages = [User('Look.')];
+  const ask = async () => {
+    const tools = [{ name: 'look', description: 'Looks.', inputSchema: { type: 'object' } }];
+    const parts = [];
+    for await (const part of (await chat.sendRequest(messages, { tools })).stream) parts.push(part);
+    return parts;
+  };
+
+  const [made] = (await ask()) as [vscode.LanguageModelToolCallPart];
+  const result = new vscode.LanguageModelToolResultPart(made.callId, [new vscode.LanguageModelTextPart('A cat.')]);
+  messages.push(Assistant([made]), User([result]));
+  assert.equal(((await ask()) as vscode.LanguageModelTextPart[])[0]!.value, 'Seen.');
+  assert.deepEqual([server.turns[1]!.lastResults, server.violations], [['A cat.'], []]);
 });

@@ -1,4 +1,4 @@
-// Usage: npm run test:host -- [part of a file's name …] [-t "part of a test's name"] [--verbose]
+// Usage: npm run test:host -- [part of a file's name …] [-t "part of a test's name"] [--verbose] [--newer]
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,7 +9,7 @@ import { runFiles } from './run-files.mjs';
 
 const { values: options, positionals: filters } = parseArgs({
   allowPositionals: true,
-  options: { test: { type: 'string', short: 't', default: '' }, verbose: { type: 'boolean' } },
+  options: { test: { type: 'string', short: 't', default: '' }, verbose: { type: 'boolean' }, newer: { type: 'boolean' } },
 });
 // The last one alters the build that the others share.
 const APART = ['multi-root', 'no-language-api'];
@@ -22,6 +22,7 @@ const files = readdirSync(suiteFolder)
 // Leaving through exit() ends the editor, which is in a process group of its own.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(1));
 
+if (options.newer) process.env.DEPUTY_CODE_SERVER = 'newer';
 const editor = await chooseEditor();
 const root = await temporaryFolder();
 const count = { passed: 0, failed: 0 };

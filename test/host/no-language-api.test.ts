@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
-import { callDeltas, scriptedEndpoint, streams } from '../support/scripted-endpoint';
+import { strictServer } from '../conformance/servers/strict-server';
+import { call, report, steps } from '../support/scripted-model';
 import { configure, deputy, onFinished, repository, test } from './harness';
 
 test('with no chat and no language model API, a connected model still takes a change to its merge', async () => {
@@ -11,15 +12,13 @@ test('with no chat and no language model API, a connected model still takes a ch
   const request = { description: 'Add a', prompt: 'Add a.', scope: ['a.txt'], allowExternal: true };
   await assert.rejects(api.delegate(request), { code: 'no-model' });
 
-  const endpoint = await scriptedEndpoint([
-    streams(callDeltas(0, 'c1', 'write_file', { path: 'a.txt', content: 'a\n' }), 'tool_calls'),
-    streams(callDeltas(0, 'c2', 'report', { status: 'success', summary: 'Added.' }), 'tool_calls'),
-  ]);
-  onFinished(endpoint.close);
+  const script = steps(call('write_file', { path: 'a.txt', content: 'a\n' }), report('Added.'));
+  const { entry, origin, close } = await strictServer('openai-compatible', script);
+  onFinished(close);
+  // Both as the first release saved them.
   await configure({
-    'deputy.connectedModels': [{ baseUrl: endpoint.baseUrl, model: 'small' }],
-    // As the first release saved it.
-    'deputy.model': `small@${new URL(endpoint.origin).host}`,
+    'deputy.connectedModels': [{ baseUrl: entry.baseUrl, model: entry.model, contextTokens: 32_768 }],
+    'deputy.model': `${entry.model}@${new URL(origin).host}`,
     'deputy.verify.commands': ['test -f a.txt'],
   });
   const { id } = await api.delegate(request);

@@ -12,7 +12,7 @@ writeFileSync(
   '[user]\n\tname = Test\n\temail = test@example.invalid\n[init]\n\tdefaultBranch = main\n',
 );
 for (const name of Object.keys(process.env)) {
-  if (/^(GIT_|XDG_)/.test(name)) Reflect.deleteProperty(process.env, name);
+  if (/^(GIT_|XDG_|DEPUTY_HOME$)/.test(name)) Reflect.deleteProperty(process.env, name);
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home, DEPUTY_TEST_SCRATCH: root });
 

@@ -1,26 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { strictServer, withTrial } from '../conformance/servers/strict-server';
 import { scratchFolder, UserRepository } from '../support/repository';
-import { callDeltas, scriptedEndpoint, streams } from '../support/scripted-endpoint';
+import { call, report, steps } from '../support/scripted-model';
 import { openEditor } from './harness';
-import { button, delegate, inspect, row, see } from './panel';
+import { button, inspect, see } from './panel';
 
-test('the panel leads from an untrusted folder with no repository and no model to a finished task', async () => {
-  const endpoint = await scriptedEndpoint(
-    [
-      streams(callDeltas(0, 't1', 'read_note', { title: 'colour' }), 'tool_calls'),
-      streams([{ content: 'green' }]),
-      streams(
-        [{ content: 'Reading.' }, ...callDeltas(0, 'c1', 'read_file', { path: 'notes.md' })],
-        'tool_calls',
-      ),
-      streams([{ content: 'It is about ' }, { content: 'tides.' }]),
-    ],
-    { key: 'made-up-key' },
-  );
-  onTestFinished(endpoint.close);
+test('the panel leads from an untrusted folder with no repository and no model to a merge', async () => {
+  const writing = steps(call('write_file', { path: 'notes.md', content: 'Waves.\n' }), report('Rewritten.'));
+  const server = await strictServer('ollama', withTrial(writing));
+  onTestFinished(server.close);
   const folder = new UserRepository(scratchFolder()).write({ 'notes.md': 'Tides.\n' });
-  const editor = await openEditor({ open: folder.root, models: [], untrusted: true });
+  const editor = await openEditor({ open: folder.root, models: [], untrusted: true, theme: 'light' });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') await editor.screenshot('failed-first-run');
     await editor.close();
@@ -44,27 +34,55 @@ test('the panel leads from an untrusted folder with no repository and no model t
   await see(panel, 'No language model is available');
   await inspect(editor, 'no-model');
 
+  await editor.command('Deputy: Get Started');
+  const walkthrough = editor.page.locator('.gettingStartedContainer');
+  const ticked = () =>
+    walkthrough
+      .locator('.getting-started-step:has(.complete)')
+      .evaluateAll((all) => all.map((step) => step.getAttribute('data-step-id')!.split('#').at(-1)));
+  const follow = async (step: string, action: string) => {
+    await walkthrough.locator('.step-title').getByText(step).click();
+    await walkthrough.getByRole('button', { name: action, exact: true }).click();
+  };
+  const { keyboard } = editor.page;
+
+  await follow('Give Deputy a model', 'Connect a Model');
+  await see(editor.quickInput, 'Ollama');
+  await keyboard.press('Escape');
   await editor.command('Deputy: Check Setup');
   await see(editor.quickInput, 'No checks are set');
   await editor.screenshot('check-setup');
+  expect(await ticked()).toEqual([]);
   await editor.pick('No language model is available');
-  await editor.pick('An OpenAI-compatible server');
-  await editor.answer(/The address of/, endpoint.origin);
-  await editor.answer(/The API key/, 'made-up-key');
-  await editor.pick('scripted-local');
-  await editor.answer(/The context size/, '32k');
+  await editor.pick('Ollama');
+  await editor.answer(/The address of/, server.origin);
+  await editor.pick(server.entry.model);
   await editor.notification('is connected').waitFor();
-  expect(readFileSync(editor.settingsFile, 'utf8')).toMatch(/^(?!.*made-up-key).*scripted-local/s);
+  await expect.poll(ticked).toEqual(['model']);
 
-  await delegate(editor, 'What are the notes about?');
-  await row(panel, 'It is about tides.').waitFor();
-  expect(endpoint.requests[3]!.body.messages.at(-1)).toMatchObject({
-    role: 'tool',
-    tool_call_id: 'c1',
-    content: '1\tTides.',
-  });
+  await follow('Set your checks', 'Set Checks');
+  await editor.answer(/Type a command/, 'grep -q Waves notes.md');
+  await expect.poll(ticked).toEqual(['model', 'checks']);
 
-  await editor.command('Deputy: Get Started');
-  await see(editor.page.locator('.gettingStartedContainer'), 'Set your checks');
+  // From here the keyboard alone answers, wherever its focus is.
+  await follow('Delegate a task', 'Delegate Task');
+  await see(editor.quickInput, /What should the agent do/);
+  await keyboard.type('Why are there tides?\n');
+  await see(editor.quickInput, /what may it change/);
+  await keyboard.type(',,,\n', { delay: 100 });
+  await see(editor.quickInput, 'This names no path');
+  await editor.screenshot('scope-refused');
+  await keyboard.press('ControlOrMeta+A');
+  await keyboard.type('notes.md\n');
+  await see(editor.quickInput, 'Suggested');
+  await keyboard.press('Enter');
+  await see(editor.page.locator('.part.statusbar'), '1 ready to merge');
+  expect(await ticked()).toEqual(['model', 'checks', 'delegate']);
   await editor.screenshot('walkthrough');
+
+  await editor.command('Deputy: Verify and Merge');
+  await editor.pick('tides');
+  await expect.poll(ticked).toEqual(['model', 'checks', 'delegate', 'merge']);
+  expect(folder.read('notes.md')).toBe('Waves.\n');
+  expect(server.violations).toEqual([]);
 });

@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { DIALECT_NAMES, strictServer, withTrial } from '../conformance/servers/strict-server';
+import { serveLoopback } from '../support/scripted-endpoint';
+import { call, report, say, ScriptedModel, steps, type Script } from '../support/scripted-model';
+import { openEditor, type Editor } from './harness';
+import { delegate, row, see } from './panel';
+
+const writes = (name: string): Script =>
+  steps(call('write_file', { path: `${name}.txt`, content: name }), report(`Written by ${name}.`));
+
+let editor: Editor;
+const auto = new ScriptedModel(writes('auto'), { id: 'auto' });
+
+beforeAll(async () => {
+  editor = await openEditor({
+    models: [auto],
+    settings: { 'deputy.verify.commands': ['test -f auto.txt'], 'deputy.verify.automatic': false },
+  });
+});
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') await editor.screenshot(`failed-connect-${task.name.slice(0, 12)}`);
+});
+afterAll(() => editor.close());
+
+const settings = () => JSON.parse(readFileSync(editor.settingsFile, 'utf8'));
+
+async function serve(...args: Parameters<typeof strictServer>) {
+  const server = await strictServer(...args);
+  onTestFinished(async () => {
+    await server.close();
+    expect(server.violations).toEqual([]);
+  });
+  return server;
+}
+
+async function answering(status: number, type: string, body: string) {
+  const server = await serveLoopback((_, response) => response.writeHead(status, { 'content-type': type }).end(body));
+  onTestFinished(server.close);
+  return server.origin;
+}
+
+test('the packaged extension delegates, verifies and merges through Auto and through each connected format', async () => {
+  const servers = await Promise.all(DIALECT_NAMES.map((name) => serve(name, writes(name))));
+  editor.configure({ 'deputy.connectedModels': servers.map(({ entry }) => entry) });
+  const panel = await editor.panel();
+  const models = [['auto', 'scripted/auto'], ...servers.map(({ entry, origin }) => [entry.provider!, new URL(origin).host])];
+
+  for (const [name, told] of models) {
+    await editor.command('Deputy: Change Model');
+    await editor.answer(/The model for new tasks/, told!);
+    await expect.poll(() => settings()['deputy.model']).toContain(told);
+    await editor.command('Deputy: Delegate Task');
+    await editor.answer(/What should the agent do/, `Write the ${name} file`);
+    await editor.answer(/what may it change/, `${name}.txt`);
+    await editor.pick('Suggested');
+  }
+  await see(editor.page.locator('.part.statusbar'), `Deputy: ${models.length} ready to merge`);
+  await editor.command('Deputy: Verify and Merge');
+  await editor.quickInput.getByRole('checkbox', { name: /Toggle all/ }).click();
+  await editor.quickInput.getByRole('button', { name: 'OK' }).click();
+  await see(panel, /Merged/);
+
+  for (const [name] of models) await expect.poll(() => editor.repository.has(`${name}.txt`)).toBe(true);
+  expect([auto, ...servers].map(({ requests }) => requests.length)).toEqual(models.map(() => 2));
+});
+
+test('Connect a Model names what is wrong with an address, a key or a model, and saves only what works', async () => {
+  editor.configure({ 'deputy.connectedModels': [] });
+  await editor.command('Notifications: Clear All Notifications');
+  const script = withTrial(() => report('Hello from the server.'));
+  const good = await serve('openai-compatible', script, { key: 'made-up-key' });
+  const twin = await serve('openai-compatible', script);
+  const mute = await serve('openai-compatible', () => say('I only chat.'));
+  const tryAddress = async (address: string, key = '', ...more: ('model' | 'name' | 'size')[]) => {
+    await editor.answer(/The address of|Not connected/, address);
+    await editor.answer(/The API key/, key);
+    if (more.includes('model')) await editor.pick('scripted-local');
+    if (more.includes('name')) await editor.answer(/lists no models/, 'any');
+    if (more.includes('size')) await editor.answer(/The context size/, '32k');
+  };
+  const refusal = (cause: RegExp) => see(editor.quickInput, cause);
+
+  await editor.command('Deputy: Connect a Model');
+  await see(editor.quickInput, 'Anthropic');
+  await editor.screenshot('connect-providers');
+  await editor.pick('An OpenAI-compatible server');
+  await tryAddress(await answering(200, 'text/html', '<html>Welcome</html>'));
+  await refusal(/is a web page/);
+  await tryAddress(await answering(403, 'text/plain', 'No.'));
+  await refusal(/forbids this request/);
+  await tryAddress(good.origin.replace('http:', 'https:'));
+  await refusal(/does not speak HTTPS/);
+  await tryAddress(await answering(404, 'text/plain', ''), '', 'name', 'size');
+  await refusal(/Nothing is served at/);
+  await tryAddress(mute.origin, '', 'model', 'size');
+  await refusal(/cannot call tools/);
+  await tryAddress(good.origin, 'mistyped');
+  await refusal(/did not accept the key/);
+  await editor.screenshot('connect-refused');
+  expect(settings()['deputy.connectedModels']).toEqual([]);
+
+  await tryAddress(good.origin, 'made-up-key', 'model', 'size');
+  await editor.notification('is connected, and tasks will use it').waitFor();
+  expect(JSON.stringify(settings())).not.toContain('made-up-key');
+
+  await editor.command('Deputy: Connect a Model');
+  await editor.pick('An OpenAI-compatible server');
+  await tryAddress(twin.origin, '', 'model', 'size');
+  await editor.notification('Tasks still use').waitFor();
+  await editor.command('Deputy: Change Model');
+  for (const { origin } of [good, twin]) await see(editor.quickInput, `scripted-local (${new URL(origin).host})`);
+  await editor.screenshot('connect-twins');
+  await editor.page.keyboard.press('Escape');
+
+  // A second browser has the settings, and not the key.
+  const first = editor.page;
+  const page = await first.context().browser()!.newPage({ viewport: first.viewportSize() });
+  await Promise.all([page.goto(first.url()), first.close()]);
+  Object.assign(editor, { page });
+  await editor.ready();
+  await delegate(editor, 'What do you say?');
+  await editor.answer(/has no API key/, 'mistyped');
+  await refusal(/did not accept the key/);
+  await editor.screenshot('connect-missing-key');
+  await editor.answer(/needs its key/, 'made-up-key');
+  await row(await editor.panel(), 'Hello from the server.').waitFor();
+});
