@@ -123,11 +123,10 @@ async function offerToSave(engine: Engine): Promise<boolean> {
 }
 
 /** Settles the model and the budget, and offers to save editors. False if the user backs out. */
-export async function readyToDelegate(
-  engine: Engine,
-  { model, modelChosen = model !== undefined }: { model?: string; modelChosen?: boolean } = {},
-): Promise<boolean> {
+export async function readyToDelegate(engine: Engine, { model }: { model?: string } = {}): Promise<boolean> {
   return (
-    (modelChosen || (await settleModel(engine))) && (await settleBudget(engine, model)) && offerToSave(engine)
+    (model !== undefined || (await settleModel(engine))) &&
+    (await settleBudget(engine, model)) &&
+    offerToSave(engine)
   );
 }

@@ -31,11 +31,15 @@ test('a change goes from delegate to a commit, and back', async () => {
   const { id } = await api.delegate(request('Add a', { scope: ['a.txt'] }));
   assert.deepEqual((await api.wait([id]))[0]!.changedFiles, ['a.txt']);
   await assert.rejects(api.merge([id]), { code: 'not-verified' });
-  assert.deepEqual(await api.verify([id]), {
-    result: 'passed',
-    checks: [{ command: 'test -f a.txt', exitCode: 0, output: '' }],
-    culprits: [],
-  });
+  const { result, checks, culprits } = await api.verify([id]);
+  assert.deepEqual(
+    { result, checks, culprits },
+    {
+      result: 'passed',
+      checks: [{ command: 'test -f a.txt', exitCode: 0, output: '' }],
+      culprits: [],
+    },
+  );
   assert.deepEqual(await api.merge([id], { commit: true }), { files: ['a.txt'] });
   assert.equal(repository().git('show', 'HEAD:a.txt'), 'a');
   assert.deepEqual([...new Set(seen)], ['queued open', 'running open', 'completed open', 'completed merged']);
@@ -136,7 +140,10 @@ test('a connected model gets the reasoning effort, and is hung up on at Stop', a
   await configure({ 'deputy.connectedModels': [server.entry] });
   const { id } = await api.delegate(request('Think', { model: server.entry.model, reasoningEffort: 'high' }));
   const { signal } = (await until(() => server.turns[0]))!;
-  assert.deepEqual([Reflect.get(server.requests[0]!.body, 'reasoning_effort'), signal.aborted], ['high', false]);
+  assert.deepEqual(
+    [Reflect.get(server.requests[0]!.body, 'reasoning_effort'), signal.aborted],
+    ['high', false],
+  );
   await api.cancel(id);
   await until(() => signal.aborted);
 });
@@ -158,7 +165,9 @@ test("a connected model serves the editor's chat, and gets its signatures back f
   };
 
   const [made] = (await ask()) as [vscode.LanguageModelToolCallPart];
-  const result = new vscode.LanguageModelToolResultPart(made.callId, [new vscode.LanguageModelTextPart('A cat.')]);
+  const result = new vscode.LanguageModelToolResultPart(made.callId, [
+    new vscode.LanguageModelTextPart('A cat.'),
+  ]);
   messages.push(Assistant([made]), User([result]));
   assert.equal(((await ask()) as vscode.LanguageModelTextPart[])[0]!.value, 'Seen.');
   assert.deepEqual([server.turns[1]!.lastResults, server.violations], [['A cat.'], []]);

@@ -9,7 +9,11 @@ import { runFiles } from './run-files.mjs';
 
 const { values: options, positionals: filters } = parseArgs({
   allowPositionals: true,
-  options: { test: { type: 'string', short: 't', default: '' }, verbose: { type: 'boolean' }, newer: { type: 'boolean' } },
+  options: {
+    test: { type: 'string', short: 't', default: '' },
+    verbose: { type: 'boolean' },
+    newer: { type: 'boolean' },
+  },
 });
 // The last one alters the build that the others share.
 const APART = ['multi-root', 'no-language-api'];

@@ -1,6 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { DIALECT_NAMES, strictServer, withTrial } from '../conformance/servers/strict-server';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { modelIdOf } from '../../src/models/connected/connection';
+import {
+  DIALECT_NAMES,
+  strictServer,
+  type StrictServer,
+  withTrial,
+} from '../conformance/servers/strict-server';
 import { serveLoopback } from '../support/scripted-endpoint';
 import { call, report, say, ScriptedModel, steps, type Script } from '../support/scripted-model';
 import { openEditor, type Editor } from './harness';
@@ -10,9 +16,17 @@ const writes = (name: string): Script =>
   steps(call('write_file', { path: `${name}.txt`, content: name }), report(`Written by ${name}.`));
 
 let editor: Editor;
+let anthropic: StrictServer;
 const auto = new ScriptedModel(writes('auto'), { id: 'auto' });
 
 beforeAll(async () => {
+  anthropic = await strictServer(
+    'anthropic',
+    withTrial(() => report('Done.')),
+    { key: 'hosted-key' },
+  );
+  vi.stubEnv('ANTHROPIC_BASE_URL', anthropic.origin);
+  vi.stubEnv('ANTHROPIC_API_KEY', undefined);
   editor = await openEditor({
     models: [auto],
     settings: { 'deputy.verify.commands': ['test -f auto.txt'], 'deputy.verify.automatic': false },
@@ -21,7 +35,7 @@ beforeAll(async () => {
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await editor.screenshot(`failed-connect-${task.name.slice(0, 12)}`);
 });
-afterAll(() => editor.close());
+afterAll(() => Promise.all([editor.close(), anthropic.close()]));
 
 const settings = () => JSON.parse(readFileSync(editor.settingsFile, 'utf8'));
 
@@ -35,25 +49,36 @@ async function serve(...args: Parameters<typeof strictServer>) {
 }
 
 async function answering(status: number, type: string, body: string) {
-  const server = await serveLoopback((_, response) => response.writeHead(status, { 'content-type': type }).end(body));
+  const server = await serveLoopback((_, response) =>
+    response.writeHead(status, { 'content-type': type }).end(body),
+  );
   onTestFinished(server.close);
   return server.origin;
 }
 
 test('the packaged extension delegates, verifies and merges through Auto and through each connected format', async () => {
   const servers = await Promise.all(DIALECT_NAMES.map((name) => serve(name, writes(name))));
-  editor.configure({ 'deputy.connectedModels': servers.map(({ entry }) => entry) });
+  const models = [['auto', 'auto'], ...servers.map(({ entry }) => [entry.provider!, modelIdOf(entry)])];
+  editor.configure({
+    'deputy.model': 'auto',
+    'deputy.connectedModels': servers.map(({ entry }) => entry),
+    'deputy.agents': models.map(([name, model]) => ({
+      id: `on-${name}`,
+      description: `Runs on ${name}.`,
+      tools: ['read', 'write'],
+      model,
+    })),
+  });
   const panel = await editor.panel();
-  const models = [['auto', 'scripted/auto'], ...servers.map(({ entry, origin }) => [entry.provider!, new URL(origin).host])];
+  await panel.getByText('on-ollama').first().waitFor({ state: 'attached' });
 
-  for (const [name, told] of models) {
-    await editor.command('Deputy: Change Model');
-    await editor.answer(/The model for new tasks/, told!);
-    await expect.poll(() => settings()['deputy.model']).toContain(told);
+  for (const [name] of models) {
     await editor.command('Deputy: Delegate Task');
     await editor.answer(/What should the agent do/, `Write the ${name} file`);
     await editor.answer(/what may it change/, `${name}.txt`);
-    await editor.pick('Suggested');
+    await see(editor.quickInput, /which agent/);
+    await editor.quickInput.locator('.quick-input-box input').fill(`on-${name}`);
+    await editor.pick(new RegExp(`^on-${name}(?!-)`));
   }
   await see(editor.page.locator('.part.statusbar'), `Deputy: ${models.length} ready to merge`);
   await editor.command('Deputy: Verify and Merge');
@@ -66,7 +91,7 @@ test('the packaged extension delegates, verifies and merges through Auto and thr
 });
 
 test('Connect a Model names what is wrong with an address, a key or a model, and saves only what works', async () => {
-  editor.configure({ 'deputy.connectedModels': [] });
+  editor.configure({ 'deputy.model': '', 'deputy.connectedModels': [], 'deputy.agents': [] });
   await editor.command('Notifications: Clear All Notifications');
   const script = withTrial(() => report('Hello from the server.'));
   const good = await serve('openai-compatible', script, { key: 'made-up-key' });
@@ -93,25 +118,41 @@ test('Connect a Model names what is wrong with an address, a key or a model, and
   await refusal(/does not speak HTTPS/);
   await tryAddress(await answering(404, 'text/plain', ''), '', 'name', 'size');
   await refusal(/Nothing is served at/);
-  await tryAddress(mute.origin, '', 'model', 'size');
+  await tryAddress(mute.origin, '', 'model');
   await refusal(/cannot call tools/);
   await tryAddress(good.origin, 'mistyped');
   await refusal(/did not accept the key/);
   await editor.screenshot('connect-refused');
   expect(settings()['deputy.connectedModels']).toEqual([]);
 
-  await tryAddress(good.origin, 'made-up-key', 'model', 'size');
+  await tryAddress(good.origin, 'made-up-key', 'model');
   await editor.notification('is connected, and tasks will use it').waitFor();
   expect(JSON.stringify(settings())).not.toContain('made-up-key');
 
   await editor.command('Deputy: Connect a Model');
   await editor.pick('An OpenAI-compatible server');
-  await tryAddress(twin.origin, '', 'model', 'size');
+  await tryAddress(twin.origin, '', 'model');
   await editor.notification('Tasks still use').waitFor();
   await editor.command('Deputy: Change Model');
-  for (const { origin } of [good, twin]) await see(editor.quickInput, `scripted-local (${new URL(origin).host})`);
+  for (const { origin } of [good, twin])
+    await see(editor.quickInput, `scripted-local (${new URL(origin).host})`);
   await editor.screenshot('connect-twins');
   await editor.page.keyboard.press('Escape');
+
+  await editor.command('Deputy: Connect a Model');
+  await editor.pick('Anthropic');
+  for (const key of ['mistyped', 'hosted-key']) {
+    await editor.answer(/The API key|did not accept the key/, key);
+    await see(editor.quickInput, /for a million tokens/);
+    await editor.screenshot('connect-catalogue');
+    await editor.quickInput.locator('.quick-input-box input').fill(anthropic.entry.model);
+    await editor.pick(anthropic.entry.model);
+  }
+  await editor.notification(`${anthropic.entry.model} is connected`).waitFor();
+  expect(settings()['deputy.connectedModels'].at(-1)).toEqual({
+    provider: 'anthropic',
+    model: anthropic.entry.model,
+  });
 
   // A second browser has the settings, and not the key.
   const first = editor.page;

@@ -34,6 +34,8 @@ test('the panel leads from an untrusted folder with no repository and no model t
   await see(panel, 'No language model is available');
   await inspect(editor, 'no-model');
 
+  // Only a wide walkthrough shows its pictures, which are webviews that can take the keyboard.
+  await editor.page.setViewportSize({ width: 1600, height: 800 });
   await editor.command('Deputy: Get Started');
   const walkthrough = editor.page.locator('.gettingStartedContainer');
   const ticked = () =>
@@ -67,10 +69,11 @@ test('the panel leads from an untrusted folder with no repository and no model t
   // From here the keyboard alone answers, wherever its focus is.
   await follow('Delegate a task', 'Delegate Task');
   await see(editor.quickInput, /What should the agent do/);
-  await keyboard.type('Why are there tides?\n');
+  await keyboard.type('Make it better\n');
   await see(editor.quickInput, /what may it change/);
+  await see(editor.quickInput.locator('.monaco-list-row.focused'), 'Let the agent propose');
   await keyboard.type(',,,\n', { delay: 100 });
-  await see(editor.quickInput, 'This names no path');
+  await see(editor.quickInput, 'The scope names no file');
   await editor.screenshot('scope-refused');
   await keyboard.press('ControlOrMeta+A');
   await keyboard.type('notes.md\n');
@@ -81,7 +84,7 @@ test('the panel leads from an untrusted folder with no repository and no model t
   await editor.screenshot('walkthrough');
 
   await editor.command('Deputy: Verify and Merge');
-  await editor.pick('tides');
+  await editor.pick('Make it better');
   await expect.poll(ticked).toEqual(['model', 'checks', 'delegate', 'merge']);
   expect(folder.read('notes.md')).toBe('Waves.\n');
   expect(server.violations).toEqual([]);

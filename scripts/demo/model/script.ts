@@ -12,8 +12,7 @@ const isPrompt = (message: ModelMessage): message is ModelMessage & { text: stri
   message.role === 'user' && !message.text.startsWith(REMINDER_PREFIX);
 
 /** The request itself, without the rules before it and the notes after it, which name the sample's files too. */
-const taskIn = (prompt: string): string =>
-  prompt.replace(/^.*^# (Task: |The first task)/ms, '').replace(/^# .*/ms, '');
+const taskIn = (prompt: string): string => prompt.replace(/^.*^# Task: /ms, '').replace(/^# .*/ms, '');
 
 function subjectOf(task: string): Repair | undefined {
   if (/stock\.js|last item/i.test(task)) return RESTOCK;

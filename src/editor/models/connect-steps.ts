@@ -58,7 +58,7 @@ export async function askConnection(
       return { connection, key };
     } catch (error) {
       if (!(error instanceof DeputyError)) throw error;
-      problem = `Not connected: ${error.message}`;
+      problem = `Not connected: ${error.message} Press Enter to go on with this ${hasOwnAddress ? 'address' : 'key'}, or change it.`;
     }
   }
 }

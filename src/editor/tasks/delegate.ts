@@ -26,10 +26,9 @@ async function pickAgent(
     previewDraft(engine, { prompt, ...choice }),
     engine.catalog.current(),
   ]);
+  const edits = choice.scope !== '' || choice.proposeScope;
   const others = agents
-    .filter(
-      ({ id, broken, tools }) => id !== best.agent && !broken && (!choice.scope || tools.includes('write')),
-    )
+    .filter(({ id, broken, tools }) => id !== best.agent && !broken && (!edits || tools.includes('write')))
     .map(({ id, description }) => ({ agent: id, label: plain(id), description: plain(label(description)) }));
   const first = {
     agent: undefined,
@@ -67,7 +66,8 @@ export function delegateCommand({
         { prompt, scope: clicked, after: [] },
         desk.activeFile(engine),
       );
-      const choice = await pickScope(steps, engine, prompt, proposed);
+      const pointsNowhere = !clicked && proposed.scope === '**';
+      const choice = await pickScope(steps, engine, prompt, pointsNowhere ? undefined : proposed);
       const { agent } = await pickAgent(steps, engine, prompt, choice);
       return { prompt, ...choice, agent, allowExternal: false };
     });
