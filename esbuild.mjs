@@ -40,6 +40,22 @@ const webviewOptions = {
   assetNames: '[name]',
 };
 
+const commandOptions = {
+  absWorkingDir: projectRoot,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  splitting: true,
+  // jsonc-parser's main file hides its imports from a bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  outExtension: { '.js': '.mjs' },
+  // Bundled CommonJS modules need a `require`, which ES modules lack.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+};
+
 const copied = {
   'webview/codicon.css': '@vscode/codicons/dist/codicon.css',
   'webview/codicon.ttf': '@vscode/codicons/dist/codicon.ttf',
@@ -49,26 +65,22 @@ const copied = {
     '@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/srt-proxy-agent.jar',
 };
 
-/** Builds the extension, the panel and the files that they load into `dist`. */
-export async function build(dist, { production = false } = {}) {
+/** Builds into `dist` the extension and its panel, or the command, or both, and the files that they load. */
+export async function build(dist, { production = false, extension = true, command = false } = {}) {
   await rm(dist, { recursive: true, force: true });
   const mode = { minify: production, sourcemap: !production, metafile: true };
-  const bundles = await Promise.all([
-    esbuild.build({
+  const parts = [
+    extension && {
       ...hostOptions,
-      ...mode,
       entryPoints: ['src/extension.ts'],
       outfile: join(dist, 'extension.js'),
       plugins: [lazyImports],
-    }),
-    esbuild.build({ ...hostOptions, ...mode, entryPoints: [`${LAZY}/*.ts`], outdir: dist }),
-    esbuild.build({
-      ...webviewOptions,
-      ...mode,
-      entryPoints: ['webview/main.tsx'],
-      outdir: join(dist, 'webview'),
-    }),
-  ]);
+    },
+    extension && { ...hostOptions, entryPoints: [`${LAZY}/*.ts`], outdir: dist },
+    extension && { ...webviewOptions, entryPoints: ['webview/main.tsx'], outdir: join(dist, 'webview') },
+    command && { ...commandOptions, entryPoints: { deputy: 'src/cli/main.ts' }, outdir: join(dist, 'cli') },
+  ];
+  const bundles = await Promise.all(parts.filter(Boolean).map((part) => esbuild.build({ ...part, ...mode })));
   for (const [to, from] of Object.entries(copied)) {
     await cp(join(projectRoot, 'node_modules', from), join(dist, to), { recursive: true });
   }
@@ -95,5 +107,8 @@ async function licencesOf(sources) {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  await build(join(projectRoot, 'dist'), { production: process.argv.includes('--production') });
+  await build(join(projectRoot, 'dist'), {
+    production: process.argv.includes('--production'),
+    command: true,
+  });
 }

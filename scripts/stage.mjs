@@ -24,6 +24,13 @@ export async function stageDeputy(folder, options) {
   return folder;
 }
 
+/** Lays the command out as npm installs it, and gives its path. */
+export async function stageCommand(folder, options) {
+  await cp(join(projectRoot, 'media', 'chat'), join(folder, 'media', 'chat'), { recursive: true });
+  await build(join(folder, 'dist'), { ...options, extension: false, command: true });
+  return join(folder, 'dist', 'cli', 'deputy.mjs');
+}
+
 /** The extensions that give an editor a scripted model. Neither is part of the VSIX. */
 export const companions = { demo: 'scripts/demo/model', test: 'test/support/model-extension' };
 

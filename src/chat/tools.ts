@@ -55,7 +55,7 @@ export class ChatTools {
     return guidanceFor(engine.settings().chat, this.guidanceFolder);
   }
 
-  private async open(folder: string | undefined, call: Call): Promise<Engine> {
+  async open(folder: string | undefined, call: Call): Promise<Engine> {
     const engine = await this.engines.open(folder || call.folder);
     if (engine.settings().chat.enabled) return engine;
     throw new DeputyError(

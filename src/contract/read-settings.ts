@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { settingsSchema } from './settings';
 import type { Settings } from './settings';
@@ -42,7 +43,9 @@ export function readSettings(lookup: Lookup): { settings: Settings; problems: st
   for (const [key, schema] of SETTINGS) {
     const { user, workspace } = lookup(key);
     const userInsists = key in STRICT && user === STRICT[key];
-    if (openToWorkspace(key) && workspace !== undefined && !userInsists) fromWorkspace.add(key);
+    // A value that the user has set too needs no approval.
+    const differs = workspace !== undefined && !isDeepStrictEqual(workspace, user);
+    if (openToWorkspace(key) && differs && !userInsists) fromWorkspace.add(key);
     let value: unknown = (fromWorkspace.has(key) ? workspace : user) ?? undefined;
     const issue = schema.safeParse(value).error?.issues[0];
     if (issue) {

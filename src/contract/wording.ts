@@ -28,3 +28,11 @@ export function label(text: string): string {
   if (line.length <= LABEL_CHARACTERS) return line;
   return `${[...line.slice(0, LABEL_CHARACTERS)].slice(0, -1).join('')}…`;
 }
+
+/** Control and direction characters could make a command read as another, so they are spelled out. */
+export function spelledOut(subject: string): string {
+  return subject.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

@@ -39,7 +39,7 @@ export class Engine {
   readonly traffic: Parts['traffic'];
   readonly models: Parts['models'];
   readonly questions: AllQuestions;
-  readonly approvals: Pick<Parts['approvals'], 'rememberSteps' | 'forget'>;
+  readonly approvals: Pick<Parts['approvals'], 'hasApprovedSteps' | 'rememberSteps' | 'forget'>;
   readonly audit: Pick<Parts['audit'], 'path'>;
 
   private readonly changed = new Emitter<Change>();

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { spelledOut } from '../../src/contract/wording';
 import type { QuestionCard } from '../../src/panel/protocol/overview';
 import { Icon } from './icon';
 import { Offers } from './offers';
@@ -10,14 +11,6 @@ const LABELS = {
   decline: 'Decline',
 } as const;
 const ORDER = ['allow', 'decline', 'allow-task', 'allow-always'] as const;
-
-/** Control and direction characters could make a command read as another, so they are spelled out. */
-function spelledOut(subject: string): string {
-  return subject.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
-}
 
 function Card({ question }: { question: QuestionCard }): JSX.Element {
   const offers = ORDER.filter((answer) => question.answers.includes(answer)).map((answer) => ({

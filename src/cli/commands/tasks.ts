@@ -1,0 +1,91 @@
+import type { Task } from '../../contract/task';
+import { label } from '../../contract/wording';
+import { investigate as startInvestigation } from '../../review/investigate';
+import { hasEnded, statusOf, toTask } from '../../tasks/state/record';
+import type { Answer, GlobalOptions } from '../answer';
+import { inFolder } from '../folder';
+import { taskText } from '../print/task';
+import { withSession } from '../session';
+import type { Session } from '../session';
+import { paragraphs } from '../terminal/text';
+import { carryOutPlan } from './plan';
+
+async function answerWhenEnded({ engine, signal }: Session, { id }: Pick<Task, 'id'>): Promise<Answer> {
+  // Ctrl+C may have come while the task was being accepted.
+  if (signal.aborted) await engine.runs.cancel(id);
+  await engine.tasks.wait([id]);
+  const task = await engine.tasks.resolve(id);
+  return {
+    json: toTask(task),
+    text: await taskText(engine, task),
+    exit: statusOf(task) === 'completed' ? 'good' : 'bad',
+  };
+}
+
+export function run(
+  prompt: string,
+  options: GlobalOptions & { scope?: string[]; agent?: string },
+): Promise<Answer> {
+  return withSession(options, async (session) => {
+    const { agent, model } = options;
+    const scope = options.scope?.map((pattern) => inFolder(session.engine.folder, pattern));
+    return answerWhenEnded(
+      session,
+      await session.api.delegate({ description: label(prompt), prompt, scope, agent, model }),
+    );
+  });
+}
+
+export function investigate(question: string, options: GlobalOptions): Promise<Answer> {
+  return withSession(options, async (session) => {
+    const lead = { kind: 'question', question } as const;
+    return answerWhenEnded(session, await startInvestigation(session.engine, lead, { model: options.model }));
+  });
+}
+
+async function carryOn(
+  session: Session,
+  id: string,
+  model: string | undefined,
+  start: () => Promise<Task>,
+): Promise<Answer> {
+  if (model) await session.engine.runs.changeModel(id, model);
+  return answerWhenEnded(session, await start());
+}
+
+export function followUp(id: string, prompt: string, options: GlobalOptions): Promise<Answer> {
+  return withSession(options, (session) =>
+    carryOn(session, id, options.model, () => session.api.followUp(id, prompt)),
+  );
+}
+
+export function resume(id: string, options: GlobalOptions): Promise<Answer> {
+  return withSession(options, (session) =>
+    session.engine.groups.find(id)?.kind === 'plan'
+      ? carryOutPlan(session, id)
+      : carryOn(session, id, options.model, () => session.api.resume(id)),
+  );
+}
+
+export function stop(id: string, options: GlobalOptions): Promise<Answer> {
+  return withSession(options, async ({ engine }) => {
+    const task = await engine.runs.cancel(id);
+    return { json: toTask(task), text: await taskText(engine, task), exit: hasEnded(task) ? 'good' : 'bad' };
+  });
+}
+
+export function watch(named: string[], options: GlobalOptions): Promise<Answer> {
+  return withSession(options, async ({ engine, display, signal }) => {
+    const chosen = await Promise.all(named.map((id) => engine.tasks.resolve(id)));
+    const unfinished = engine.tasks.unsettled().filter((task) => !hasEnded(task));
+    const ids = (chosen.length > 0 ? chosen : unfinished).map((task) => task.id);
+    display.watch(ids);
+    const tasks = await engine.tasks.wait(ids, { signal });
+    const texts = await Promise.all(tasks.map((task) => taskText(engine, task)));
+    return {
+      json: tasks.map(toTask),
+      text: (colours) => paragraphs(...texts.map((text) => text(colours))) || 'No task is running.',
+      exit: tasks.every((task) => statusOf(task) === 'completed') ? 'good' : 'bad',
+    };
+  });
+}
