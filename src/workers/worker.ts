@@ -7,7 +7,7 @@ import type { TokenUsage } from '../contract/usage';
 import type { FailureCause, Trouble } from '../models/failures';
 import type { Model } from '../models/model';
 import type { Traffic } from '../models/traffic';
-import type { CommandOutcome } from '../workspace/task-commands';
+import type { ChecksOutcome, CommandOutcome } from '../workspace/task-commands';
 import type { TaskWorkspace } from '../workspace/task-workspace';
 
 /** Whatever does a task's work. */
@@ -85,6 +85,8 @@ export interface ChildHost {
     command: string,
     timeoutSeconds: number | undefined,
   ): Promise<CommandOutcome | { declined: string }>;
+  /** Absent when the user has set no checks. */
+  runChecks?(): Promise<ChecksOutcome | { declined: string }>;
   requestScope(patterns: string[], reason: string): Promise<{ granted: boolean; message: string }>;
   /** Throws a DeputyError when refused. */
   delegate(request: { agent: string; description: string; prompt: string }): Promise<string>;

@@ -25,6 +25,8 @@ export type { Capture } from './capture';
 
 const PATHS_NAMED = 20;
 
+type WriteGuard = (paths: RepoPath[], write: () => Promise<void>) => Promise<void>;
+
 export interface WorkspaceOptions extends CaptureSource {
   pool: WorktreePool;
   /** An earlier result to go on from. */
@@ -48,6 +50,7 @@ export class TaskWorkspace {
   private present?: Promise<CommitId>;
   private leftByCommands: RepoPath[] = [];
   private beforeLastCommand?: CommitId | TreeId;
+  private guard: WriteGuard = (_, write) => write();
 
   constructor(private readonly options: WorkspaceOptions) {
     ({ repository: this.repository, scope: this.scope } = options);
@@ -64,6 +67,11 @@ export class TaskWorkspace {
       this.opened.fire((this.open = worktree));
       return worktree;
     }));
+  }
+
+  /** Lets set-up, which works in the same folder, say when a tool's write may go ahead. */
+  guardWrites(guard: WriteGuard): void {
+    this.guard = guard;
   }
 
   /** Gives up a checkout that is still under way. */
@@ -106,17 +114,17 @@ export class TaskWorkspace {
 
   async write(path: string, bytes: Buffer): Promise<void> {
     const file = await this.inScope(path);
-    await this.change((files) => files.write(file, bytes));
+    await this.change([file], (files) => files.write(file, bytes));
   }
 
   async move(from: string, to: string): Promise<void> {
     const [source, target] = [await this.inScope(from), await this.inScope(to)];
-    await this.change((files) => files.move(source, target));
+    await this.change([source, target], (files) => files.move(source, target));
   }
 
   async remove(path: string): Promise<void> {
     const file = await this.inScope(path);
-    await this.change((files) => files.remove(file));
+    await this.change([file], (files) => files.remove(file));
   }
 
   /** Records the task's files, so that one which the command moves out of the scope can be put back. */
@@ -183,11 +191,13 @@ export class TaskWorkspace {
     return (this.present ??= this.capture().then(({ commit }) => commit));
   }
 
-  private async change(work: (files: WorktreeFiles) => Promise<void>): Promise<void> {
+  private async change(paths: RepoPath[], work: (files: WorktreeFiles) => Promise<void>): Promise<void> {
     const files = new WorktreeFiles(await this.worktree(), await this.bounds());
-    this.changedBy ??= 'tools';
-    this.present = undefined;
-    await work(files);
+    await this.guard(paths, () => {
+      this.changedBy ??= 'tools';
+      this.present = undefined;
+      return work(files);
+    });
   }
 
   /** A command's output names files by their absolute paths in the worktree, and models copy those. */

@@ -16,11 +16,13 @@ async function finished(actor: ReturnType<typeof startActor>, file: string) {
 
 test('a process with no checks, or with others, costs another process no verdict', async () => {
   const repository = UserRepository.create();
-  const withChecks = (...commands: string[]) => startActor(program, repository, { settings: { verify: { commands } } });
+  const withChecks = (...commands: string[]) =>
+    startActor(program, repository, { settings: { verify: { commands } } });
   const [a, none, other] = [withChecks('true'), withChecks(), withChecks('false')];
   const ids = await finished(a, 'a');
   const results = [];
-  for (const actor of [a, none, other]) results.push((await actor.call<Verification>('gate.verify', ids)).result);
+  for (const actor of [a, none, other])
+    results.push((await actor.call<Verification>('gate.verify', ids)).result);
   expect(results).toEqual(['passed', 'no-checks', 'failed']);
   await expect(other.call('gate.merge', ids)).rejects.toMatchObject({ code: 'checks-failed' });
   await expect(none.call('gate.merge', ids)).rejects.toMatchObject({ code: 'not-verified' });
@@ -41,11 +43,17 @@ test('checks of two processes get ports of their own, and one that loses a fixed
       .listen(fixed, '127.0.0.1', () => setInterval(() => fs.existsSync('collided') && process.exit(0), 50));`;
   const repository = UserRepository.create({ 'listen.cjs': listening });
   const settings = { verify: { commands: ['node listen.cjs'] } };
-  const actors = [startActor(program, repository, { settings }), startActor(program, repository, { settings })];
+  const actors = [
+    startActor(program, repository, { settings }),
+    startActor(program, repository, { settings }),
+  ];
   const verdicts = await Promise.all(
     actors.map(async (actor, n) => actor.call<Verification>('gate.verify', await finished(actor, `f${n}`))),
   );
-  expect(verdicts.map(({ result, checks }) => [result, checks[0]!.exitCode])).toEqual([['passed', 0], ['passed', 0]]);
+  expect(verdicts.map(({ result, checks }) => [result, checks[0]!.exitCode])).toEqual([
+    ['passed', 0],
+    ['passed', 0],
+  ]);
   expect(verdicts.flatMap(({ notes }) => notes)).toEqual([expect.stringMatching(/passed when run alone/)]);
   const [first, second] = readFileSync(join(folder, 'ports'), 'utf8').split('\n').map(Number);
   expect(Math.abs(first! - second!)).toBeGreaterThanOrEqual(20);

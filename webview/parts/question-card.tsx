@@ -1,20 +1,13 @@
 import type { JSX } from 'preact';
+import { ANSWERS, answerLabel } from '../../src/contract/answers';
 import { spelledOut } from '../../src/contract/wording';
 import type { QuestionCard } from '../../src/panel/protocol/overview';
 import { Icon } from './icon';
 import { Offers } from './offers';
 
-const LABELS = {
-  allow: 'Allow',
-  'allow-task': 'Allow for this task',
-  'allow-always': 'Always allow in this repository',
-  decline: 'Decline',
-} as const;
-const ORDER = ['allow', 'decline', 'allow-task', 'allow-always'] as const;
-
 function Card({ question }: { question: QuestionCard }): JSX.Element {
-  const offers = ORDER.filter((answer) => question.answers.includes(answer)).map((answer) => ({
-    label: LABELS[answer],
+  const offers = ANSWERS.filter((answer) => question.answers.includes(answer)).map((answer) => ({
+    label: answerLabel(question, answer),
     primary: answer === 'allow',
     action: { kind: 'answer', question: question.id, answer } as const,
   }));

@@ -4,7 +4,7 @@ import { bareWord } from './spelling';
 const NAMES: Record<ToolClass, string> = {
   read: 'read grep glob ls search codebase usages changes read_file list_files git_read',
   write: 'write edit multiEdit editFiles new edit_file write_file move_file delete_file request_scope',
-  exec: 'exec bash shell execute runCommands runTasks runTests run_command',
+  exec: 'exec bash shell execute runCommands runTasks runTests run_command run_checks',
   web: 'web web_fetch web_search fetch',
   delegate: 'delegate task agent sessions_spawn',
 };

@@ -1,6 +1,5 @@
 import { relative, sep } from 'node:path';
 import { count } from '../../contract/wording';
-import { findCheckout } from '../../git/core/locate';
 import { Ledger } from '../../tasks/state/ledger';
 import { isMergeable, isSettled, samePlace, statusOf, toTask } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';

@@ -1,5 +1,5 @@
 import type { CheckedFinding } from '../../contract/task';
-import { EVIDENCE_LABELS } from '../../review/findings';
+import { evidenceLabel } from '../../review/findings';
 import type { ReviewOutcome } from '../../review/outcome';
 import { indented, oneLine, paragraphs, plain } from '../terminal/text';
 import type { Colours } from '../terminal/text';
@@ -11,7 +11,7 @@ export function findingText(finding: CheckedFinding, colours: Colours): string {
   return [
     `${colours.bold(`${oneLine(path)}:${line}`)}: ${paint(severity)}: ${indented(plain(message)).trim()}`,
     quote.trim() && colours.dim(plain(quote).trimEnd().replace(/^/gm, '  │ ')),
-    evidence === 'unsupported' && `  ${colours.yellow(EVIDENCE_LABELS[evidence])}`,
+    evidence === 'unsupported' && `  ${colours.yellow(evidenceLabel(finding))}`,
   ]
     .filter(Boolean)
     .join('\n');

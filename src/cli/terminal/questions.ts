@@ -1,5 +1,6 @@
 import select from '@inquirer/select';
 import PQueue from 'p-queue';
+import { answerLabel } from '../../contract/answers';
 import { messageOf } from '../../contract/errors';
 import type { Subscription } from '../../contract/events';
 import { spelledOut } from '../../contract/wording';

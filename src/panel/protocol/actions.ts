@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ANSWERS } from '../../contract/answers';
 import { LIMITS } from '../../contract/limits';
 
 export const idSchema = z.string().min(1).max(500);
@@ -14,7 +15,7 @@ export const pageSchema = z.discriminatedUnion('kind', [
 ]);
 export type Page = z.infer<typeof pageSchema>;
 
-export const answerSchema = z.enum(['allow', 'allow-task', 'allow-always', 'decline']);
+export const answerSchema = z.enum(ANSWERS);
 
 /** A step as its form holds it: the scope is the text that was typed. */
 export const stepDraftSchema = z.object({

@@ -90,6 +90,7 @@ export const questionSchema = z.object({
   tasks: strings,
   title: z.string(),
   subject: z.string(),
+  prefix: z.string().optional(),
   detail: z.string().optional(),
   answers: z.array(answerSchema),
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { commitTree } from '../../git/core/changes';
-import type { EntryChange, TreeEntry } from '../../git/core/changes';
+import type { EntryChange } from '../../git/core/changes';
+import type { TreeEntry } from '../../git/core/entries';
 import type { CommitId, RepoPath, TreeId } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import type { Repository } from '../../git/core/repository';

@@ -8,6 +8,7 @@ import type { Repository } from '../../git/core/repository';
 import { Snapshots } from '../../git/snapshots/snapshot';
 import type { Models } from '../../models/model';
 import type { Traffic } from '../../models/traffic';
+import { Company } from '../../shell/company';
 import { Shell } from '../../shell/shell';
 import { RememberedApprovals } from '../../store/remembered-approvals';
 import { Transcripts } from '../../store/transcripts';
@@ -63,6 +64,7 @@ export interface Parts extends Omit<Shared, 'services' | 'editorId'> {
   snapshots: Snapshots;
   catalog: AgentCatalog;
   shell: Shell;
+  company: Company;
   provisioner: Provisioner;
   audit: Audit;
   approvals: Approvals;
@@ -122,6 +124,7 @@ export function createParts(
     snapshots: new Snapshots(repository),
     catalog,
     shell,
+    company: new Company(join(stateDir, 'company'), presence),
     provisioner: new Provisioner(repository, shell),
     audit,
     approvals: new Approvals(questions, new RememberedApprovals(services.userDir, commonDir), audit),

@@ -1,8 +1,9 @@
+import type { Answer } from '../../contract/answers';
 import { DeputyError } from '../../contract/errors';
 import { Emitter } from '../../contract/events';
 import { newId } from '../state/names';
 
-export type Answer = 'allow' | 'allow-task' | 'allow-always' | 'decline';
+export type { Answer };
 
 export interface Question {
   id: string;
@@ -11,6 +12,8 @@ export interface Question {
   title: string;
   /** Exactly what would be allowed. */
   subject: string;
+  /** The start of a command, by which others like it can be allowed. */
+  prefix?: string;
   detail?: string;
   answers: Answer[];
 }

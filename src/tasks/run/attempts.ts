@@ -120,8 +120,21 @@ export async function attemptUntilDone(
 ): Promise<Ending> {
   const { parts, id, permissions } = task;
   const commands = new ChildCommands(parts, { id, workspace, permissions }, task.tell.bind(task));
+  try {
+    return await attemptEach({ task, workspace, commands }, briefing);
+  } finally {
+    await commands.close();
+  }
+}
+
+async function attemptEach(
+  { task, workspace, commands }: Pick<Attempt, 'task' | 'workspace' | 'commands'>,
+  briefing: Briefing,
+): Promise<Ending> {
+  const { parts, id } = task;
   const registry = await parts.catalog.current();
   let agent = requireAgent(registry, task.record.agent);
+  await commands.prepare(rightsOf(task.record.grant, agent));
   const inherited = parts.conversations.soFar(id).length;
   let earlierAttempt: Assignment['earlierAttempt'];
   let retries = 0;

@@ -82,6 +82,12 @@ export function hostFor(attempt: Attempt, signal: AbortSignal, limitIsStated: bo
       : workspace.readIfPresent(path),
   );
   const editorTools = task.record.grant.tools.includes('web') ? parts.editor.editorTools() : [];
+  const checks = parts.settings().verify.commands;
+  const runChecks: ChildHost['runChecks'] = async () => {
+    const declined = checks.map(({ command }) => commandRefusal(rights, registry, command)).find(Boolean);
+    if (declined) return { declined };
+    return task.clock.excluding(() => commands.runChecks({ approvals, signal }));
+  };
   return {
     ...modelAccess(task),
     traffic: parts.traffic,
@@ -100,6 +106,7 @@ export function hostFor(attempt: Attempt, signal: AbortSignal, limitIsStated: bo
       if (declined) return { declined };
       return task.clock.excluding(() => commands.run(command, { timeoutSeconds, approvals, signal }));
     },
+    runChecks: checks.length > 0 ? runChecks : undefined,
     async requestScope(patterns, reason) {
       if (task.record.scope.length === 0 && permissions.refused)
         return { granted: false, message: ASKED_ONCE };

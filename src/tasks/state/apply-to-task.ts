@@ -51,7 +51,7 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       if (task.disposition !== 'open') return task;
       return { ...task, disposition: 'superseded', disposedAt: event.at, successor: event.by };
     case 'task-merged':
-      return { ...task, disposition: 'merged', disposedAt: event.at };
+      return { ...task, disposition: 'merged', disposedAt: event.at, override: event.override };
     case 'task-discarded':
       return { ...task, disposition: 'discarded', disposedAt: event.at };
     case 'task-reopened':
@@ -59,6 +59,7 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
         ...task,
         disposition: 'open',
         disposedAt: undefined,
+        override: undefined,
         successor: undefined,
         behind: event.behind,
       };

@@ -18,6 +18,8 @@ const mergeSchema = z.object({
   at: stored.time,
   tasks: z.array(stored.id),
   landing: stored.landing,
+  /** Where the user's checkout stood. */
+  on: z.object({ head: stored.commitId.optional(), branch: z.string().optional() }).optional(),
 });
 export type MergeRecord = z.infer<typeof mergeSchema>;
 
@@ -29,7 +31,7 @@ const claimSchema = mergeSchema.extend({
   /** Logged once it has landed. */
   audit: z.looseObject({
     files: stored.strings,
-    override: z.object({ reason: z.string(), despite: stored.strings }).optional(),
+    override: stored.override.optional(),
   }),
 });
 export type LandingClaim = z.infer<typeof claimSchema>;
@@ -66,7 +68,7 @@ const TASK_EVENTS = [
   event('task-adopted', { id, window: id }),
   event('task-finished', { id, at, ending: endingSchema, usage: stored.usage, activity: stored.activity }),
   event('task-superseded', { id, at, by: id }),
-  event('task-merged', { id, at }),
+  event('task-merged', { id, at, override: stored.override.optional() }),
   event('task-discarded', { id, at }),
   event('task-reopened', { id, behind: z.array(id) }),
   event('task-expired', { id }),

@@ -129,6 +129,8 @@ export const taskRecordSchema = z.object({
   uncaptured: z.string().optional(),
   disposition: z.enum(['open', 'merged', 'discarded', 'superseded']),
   disposedAt: stored.time.optional(),
+  /** Why it was merged without passing. */
+  override: stored.override.optional(),
   /** Holders of its scope at the time when it was reopened. */
   behind: z.array(stored.id),
   /** Its result is no longer pinned. */

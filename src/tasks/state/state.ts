@@ -15,7 +15,7 @@ export interface State {
   names: Set<string>;
   groups: Map<string, { place: Place; group: Group }>;
   peers: Map<string, Peer & { place: Place }>;
-  /** The newest for each set of tasks. */
+  /** The newest for each set of tasks and of commands, oldest first. */
   verifications: Map<string, StoredVerification>;
   /** Those that can be undone, oldest first. */
   merges: MergeRecord[];
@@ -47,15 +47,26 @@ export function setKey(ids: string[]): string {
   return ids.toSorted().join(' ');
 }
 
+const verdictKey = (ids: string[], commandsKey: string): string => `${setKey(ids)} ${commandsKey}`;
+
+/** Processes may have different checks. Another's verdict is given only when there is none by these. */
+export function verdictFor(state: State, ids: string[], commandsKey: string): StoredVerification | undefined {
+  const wanted = setKey(ids);
+  return (
+    state.verifications.get(verdictKey(ids, commandsKey)) ??
+    [...state.verifications.values()].findLast(({ tasks }) => setKey(tasks) === wanted)
+  );
+}
+
 function endLanding(state: State, checkout: string, landed: boolean): void {
   const claim = state.landings.get(checkout);
   state.landings.delete(checkout);
   if (!claim || !landed) return;
-  const { id, place, at, tasks, landing, undoes } = claim;
+  const { id, place, at, tasks, landing, on, undoes } = claim;
   state.landed += 1;
   state.merges = undoes
     ? state.merges.filter((merge) => merge.id !== undoes)
-    : [...state.merges, { id, place, at, tasks, landing }];
+    : [...state.merges, { id, place, at, tasks, landing, on }];
 }
 
 function putTask(state: State, task: TaskRecord): void {
@@ -82,7 +93,7 @@ export function applyEvent(state: State, event: JournalEvent): void {
     case 'task-recalled':
       return putTask(state, state.tasks.get(event.task.id) ?? event.task);
     case 'verified': {
-      const key = setKey(event.verification.tasks);
+      const key = verdictKey(event.verification.tasks, event.verification.commandsKey);
       state.verifications.delete(key);
       return void state.verifications.set(key, event.verification);
     }

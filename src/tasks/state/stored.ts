@@ -124,6 +124,8 @@ export const verification: z.ZodType<Verification> = z.object({
 
 const fileState = z.object({ kind: z.enum(['file', 'link']), blob: commitId, mode: z.number() });
 
+export const override = z.object({ reason: z.string(), despite: strings });
+
 export const landing: z.ZodType<Landing> = z.object({
   id,
   files: z.array(z.object({ path: repoPath, before: fileState.optional(), after: fileState.optional() })),

@@ -31,6 +31,7 @@ export const questionSchema: z.ZodType<Question> = z.looseObject({
   tasks: stored.strings,
   title: z.string(),
   subject: z.string(),
+  prefix: z.string().optional(),
   detail: z.string().optional(),
   answers: z.array(stored.word<Answer>()),
 });

@@ -10,6 +10,7 @@ import { moveFile } from './move-file';
 import { readFile } from './read-file';
 import { REPORT } from './report';
 import { requestScope } from './request-scope';
+import { runChecks } from './run-checks';
 import { runCommand } from './run-command';
 import { search } from './search';
 import type { Tool } from './tool';
@@ -28,6 +29,7 @@ const OWN_TOOLS = [
   deleteFile,
   requestScope,
   runCommand,
+  runChecks,
   webFetch,
   webSearch,
   delegate,
@@ -35,9 +37,10 @@ const OWN_TOOLS = [
 
 /** The tools that a child may call besides `report`, by name. */
 export function toolsFor({ tools, removedTools }: Assignment, host: ChildHost): Map<string, Tool> {
-  const granted = OWN_TOOLS.filter(
-    (tool) => tools.includes(tool.toolClass) && (tool !== webSearch || host.searchTool),
-  );
+  // An agent file that takes commands away by name has not given leave to run the checks.
+  const mayCheck = host.runChecks && !removedTools.includes(runCommand.name);
+  const unusable = [!host.searchTool && webSearch, !mayCheck && runChecks];
+  const granted = OWN_TOOLS.filter((tool) => tools.includes(tool.toolClass) && !unusable.includes(tool));
   const ownNames = new Set([REPORT, ...OWN_TOOLS.map(({ name }) => name)]);
   const external = host.externalTools
     .map(externalTool)
