@@ -108,3 +108,28 @@ test('the first task on a model billed by request says what it can cost, and ask
   assert.match(asked[0]!, /up to \d+ premium requests/);
   assert.equal(model.requests.length, 2);
 });
+
+test("an agent's own model that is billed by request is announced too", async () => {
+  const api = await deputy<DeputyApi>();
+  const fine = () => report('Fine.');
+  const dear = new ScriptedModel(fine, { id: 'dear', vendor: BILLING_VENDOR, billedByRequest: 1 });
+  await serveModels(new ScriptedModel(fine), dear);
+  await configure({ 'deputy.requestBudget': undefined });
+  const asked: string[] = [];
+  answer('showInputBox', () => 'Why?');
+  answer(
+    'showQuickPick',
+    (items: unknown[], { title }: vscode.QuickPickOptions) => (asked.push(title!), items[0]),
+  );
+  const investigate = async () => {
+    await vscode.commands.executeCommand('deputy.investigate');
+    await api.wait();
+  };
+
+  await investigate();
+  assert.deepEqual(asked, []);
+  await configure({ 'deputy.agents': [{ id: 'scout', description: 'Scouts.', model: 'dear' }] });
+  await investigate();
+  assert.deepEqual(asked, [`Each request to ${dear.name} can be billed`]);
+  assert.equal(vscode.workspace.getConfiguration('deputy').get('requestBudget'), 50);
+});

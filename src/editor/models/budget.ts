@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { count } from '../../contract/wording';
 import { chooseModel } from '../../models/choose-model';
+import type { Model } from '../../models/model';
 import type { Engine } from '../../tasks/engine';
 import { saveUserSetting, userSetting } from '../settings';
 
@@ -15,13 +16,24 @@ let asking: Promise<boolean> | undefined;
  */
 export async function settleBudget(engine: Engine, requested?: string): Promise<boolean> {
   if (userSetting('requestBudget') !== undefined) return true;
-  // Starting the task reports a missing model.
-  const chosen = await chooseModel(engine.models, { requested, configured: engine.settings().model }).catch(
-    () => undefined,
-  );
-  const { name = '', billedByRequest } = chosen?.model ?? {};
+  const candidates = await modelsInPlay(engine, requested);
+  const { name = '', billedByRequest } = candidates.find((model) => model.billedByRequest) ?? {};
   if (!billedByRequest) return true;
   return (asking ??= ask(engine, name, billedByRequest).finally(() => (asking = undefined)));
+}
+
+/** Which agent takes the work is not known yet, so the planner's and every agent's own model count too. */
+async function modelsInPlay(engine: Engine, requested?: string): Promise<Model[]> {
+  const { model: configured, planner } = engine.settings();
+  const { agents } = await engine.catalog.current();
+  const wishes = requested ? [] : [[planner.model], ...agents.map(({ models }) => models)];
+  const available = await engine.models.list();
+  const listed = { list: async () => available };
+  const chosen = await Promise.allSettled(
+    [[], ...wishes].map((preferred) => chooseModel(listed, { requested, preferred, configured })),
+  );
+  // Starting the task reports a missing model.
+  return chosen.flatMap((each) => (each.status === 'fulfilled' ? each.value.model : []));
 }
 
 async function ask(engine: Engine, model: string, weight: number): Promise<boolean> {
