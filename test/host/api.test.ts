@@ -40,11 +40,13 @@ test('a change goes from delegate to a commit, and back', async () => {
       culprits: [],
     },
   );
-  assert.deepEqual(await api.merge([id], { commit: true }), { files: ['a.txt'] });
+  const merged = await api.merge([id], { commit: true });
+  const commits = [repository().git('rev-parse', 'HEAD')];
+  assert.deepEqual(merged, { files: ['a.txt'], commits, warnings: [] });
   assert.equal(repository().git('show', 'HEAD:a.txt'), 'a');
   assert.deepEqual([...new Set(seen)], ['queued open', 'running open', 'completed open', 'completed merged']);
 
-  assert.deepEqual(await api.undoMerge(), { files: ['a.txt'] });
+  assert.deepEqual((await api.undoMerge()).files, ['a.txt']);
   await api.discard(id);
   assert.equal((await api.restore(id)).disposition, 'open');
   await api.discard(id);

@@ -24,12 +24,13 @@ export async function run() {
   for (const { name, body } of tests.filter((each) =>
     each.name.includes(process.env.DEPUTY_TEST_NAME ?? ''),
   )) {
+    const started = performance.now();
     const errors = await errorsOf(async () => {
       for (const step of [...before, body]) await step();
     });
     for (const step of after) errors.push(...(await errorsOf(step)));
     while (cleanUps.length > 0) errors.push(...(await errorsOf(cleanUps.pop()!)));
-    record({ name, errors });
+    record({ name, errors, seconds: (performance.now() - started) / 1000 });
   }
   record({ finished: true });
 }

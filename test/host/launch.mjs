@@ -17,6 +17,7 @@ const { values: options, positionals: filters } = parseArgs({
 });
 // The last one alters the build that the others share.
 const APART = ['multi-root', 'no-language-api'];
+const SLOW_SECONDS = 3;
 const suiteFolder = join(projectRoot, 'test', 'host');
 
 const files = readdirSync(suiteFolder)
@@ -45,12 +46,14 @@ try {
       only: options.test,
       verbose: options.verbose,
     };
-    for (const { name, errors } of await runFiles(
+    for (const { name, errors, seconds } of await runFiles(
       group.map((file) => `host/${file}`),
       job,
     )) {
       count[errors.length > 0 ? 'failed' : 'passed']++;
-      console.log(`  ${errors.length > 0 ? '✗' : '✓'} ${name}`);
+      console.log(
+        `  ${errors.length > 0 ? '✗' : '✓'} ${name}${seconds >= SLOW_SECONDS ? ` (${Math.round(seconds)} s)` : ''}`,
+      );
       for (const error of errors) console.log(error.replace(/^/gm, '      '));
     }
   }

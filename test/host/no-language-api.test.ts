@@ -1,4 +1,4 @@
-// Runs in an editor of its own, where `vscode.chat` is missing and all of `vscode.lm` throws.
+// Runs in an editor of its own, where chat and the API's classes are missing, and all of `vscode.lm` throws.
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
@@ -8,6 +8,7 @@ import { configure, deputy, onFinished, repository, test } from './harness';
 
 test('with no chat and no language model API, a connected model still takes a change to its merge', async () => {
   assert.throws(() => vscode.lm.selectChatModels, /not implemented/);
+  assert.equal(vscode.LanguageModelTextPart, undefined);
   const api = await deputy<DeputyApi>();
   const request = { description: 'Add a', prompt: 'Add a.', scope: ['a.txt'], allowExternal: true };
   await assert.rejects(api.delegate(request), { code: 'no-model' });

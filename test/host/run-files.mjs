@@ -18,12 +18,14 @@ async function bundleTests(files, deputy) {
   return outfile;
 }
 
-/** Takes chat and the language model API away before Deputy loads, as some editors do. */
+/** Takes chat, the language model API and their classes away before Deputy loads, as some editors do. */
 function withoutLanguageApi(deputy) {
   const stubs = `Object.assign(require('vscode'), {
     chat: undefined,
     lm: new Proxy({}, { get(_, name) { throw new Error(\`lm.\${String(name)} is not implemented\`); } }),
-  });`;
+  });
+  for (const name of Object.keys(require('vscode')).filter((each) => /^(LanguageModel|Chat)/.test(each)))
+    require('vscode')[name] = undefined;`;
   const main = join(deputy, 'dist', 'extension.js');
   writeFileSync(main, `"use strict"; ${stubs}${readFileSync(main, 'utf8')}`);
 }
