@@ -7,7 +7,7 @@ import { hasEnded, samePlace } from '../state/record';
 import type { TaskRecord } from '../state/record';
 import { until } from '../state/until';
 import type { RunToEnd } from './running-task';
-import { TaskRun } from './task-run';
+import { INTERRUPTED, TaskRun } from './task-run';
 
 /** How long a stop waits for another window to act on it. */
 const FOREIGN_STOP_SECONDS = 10;
@@ -23,7 +23,7 @@ export class Scheduler {
     parts.ledger.onDidApply((event) => {
       if (event.type === 'task-stop-requested') this.runs.get(event.id)?.stop();
       // Another window took this one for dead, so the task may lose its scope and its worktree.
-      if (event.type === 'task-adopted') this.runs.get(event.id)?.stop();
+      if (event.type === 'task-adopted') this.runs.get(event.id)?.stop(INTERRUPTED);
     });
   }
 

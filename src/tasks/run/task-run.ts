@@ -20,6 +20,7 @@ export class TaskRun {
   readonly done: Promise<void>;
   private readonly stopping = new AbortController();
   private readonly task: RunningTask;
+  private stoppedAs: Ending | undefined;
   private listening = true;
   private workspace: TaskWorkspace | undefined;
 
@@ -35,7 +36,8 @@ export class TaskRun {
     this.done = this.runToEnding();
   }
 
-  stop(): void {
+  stop(ending: Ending = { status: 'cancelled' }): void {
+    this.stoppedAs ??= ending;
     this.stopping.abort();
   }
 
@@ -62,8 +64,9 @@ export class TaskRun {
       error: messageOf(error),
     }));
     this.stopListening();
-    const stopped: Ending = this.stopping.signal.aborted ? { status: 'cancelled' } : INTERRUPTED;
-    const ending = task.signal.aborted ? { ...stopped, report: reached.report } : reached;
+    const ending = task.signal.aborted
+      ? { ...(this.stoppedAs ?? INTERRUPTED), report: reached.report }
+      : reached;
 
     const { workspace } = this;
     await workspace?.settle();
