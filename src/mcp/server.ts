@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/server';
-import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
+import type { CallToolResult, ServerContext, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
+import type { z } from 'zod';
 import { version } from '../../package.json';
 import { outsideCaller } from '../chat/caller';
 import { CHAT_TOOLS, TOOL_NAMES } from '../chat/tool-specs';
 import { ChatTools } from '../chat/tools';
 import { messageOf } from '../contract/errors';
 import { count } from '../contract/wording';
+import { jsonSchemaOf } from '../models/input-schema';
 import type { Engines } from '../tasks/engines';
 import { hasEnded } from '../tasks/state/record';
 import { REVIEW_TOOL, reviewForParent } from './review-tool';
@@ -25,6 +27,12 @@ function progressOf(engines: Engines): string {
     ({ name }) => `${name} waits for your answer, in Deputy's panel or with: deputy watch`,
   );
   return [`${count(tasks.length, 'task')} under way`, ...waits].join('. ');
+}
+
+/** Checks input in full, but shows the client's model a schema that local servers accept too. */
+function forAnyModel<Input>(schema: z.ZodType<Input>): StandardSchemaWithJSON<unknown, Input> {
+  const shown = (): Record<string, unknown> => ({ ...jsonSchemaOf(schema) });
+  return { '~standard': { ...schema['~standard'], jsonSchema: { input: shown, output: shown } } };
 }
 
 /** `explain` turns an error into what this front tells its user. */
@@ -60,7 +68,8 @@ export function createServer(
   }
 
   for (const name of TOOL_NAMES) {
-    const { description, input: inputSchema } = CHAT_TOOLS[name];
+    const { description, input } = CHAT_TOOLS[name];
+    const inputSchema = forAnyModel<unknown>(input);
     const annotations = {
       readOnlyHint: name === 'deputy_agents' || name === 'deputy_wait',
       destructiveHint: false,
@@ -74,7 +83,11 @@ export function createServer(
   }
   server.registerTool(
     'deputy_review',
-    { ...REVIEW_TOOL, annotations: { destructiveHint: false } },
+    {
+      ...REVIEW_TOOL,
+      inputSchema: forAnyModel(REVIEW_TOOL.inputSchema),
+      annotations: { destructiveHint: false },
+    },
     (input, context) =>
       answer(context, async (signal) =>
         JSON.stringify(await reviewForParent(await tools.open(undefined, { caller }), input, signal)),
