@@ -60,7 +60,7 @@ export function requireBrowser() {
   );
 }
 
-function fromCondaForge(prefix, name) {
+export function fromCondaForge(prefix, name) {
   const args = ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', name];
   return execa('micromamba', args, { stdio: 'inherit' });
 }

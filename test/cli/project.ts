@@ -1,4 +1,4 @@
-import { beforeAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { stageCommand } from '../../scripts/stage.mjs';
 import { strictServer } from '../conformance/servers/strict-server';
 import { scratchFolder, UserRepository } from '../support/repository';
@@ -6,8 +6,8 @@ import type { Files } from '../support/repository';
 import type { Script } from '../support/scripted-model';
 import { start, writeSettings } from './terminal';
 
-let program: string;
-beforeAll(async () => void (program = await stageCommand(scratchFolder(), { production: true })));
+let built: Promise<string> | undefined;
+export const builtCommand = () => (built ??= stageCommand(scratchFolder(), { production: true }));
 
 /** A repository, a home with no editor, and a scripted model that speaks Anthropic's format. */
 export async function openProject(
@@ -32,7 +32,7 @@ export async function openProject(
     ANTHROPIC_API_KEY: 'the-key',
     ANTHROPIC_BASE_URL: server.entry.baseUrl,
   };
-  const place = { program, cwd: repository.root, env };
+  const place = { program: await builtCommand(), cwd: repository.root, env };
   const deputy = (...args: string[]) => start(place, args).ended;
   async function json(...args: string[]) {
     const { status, stdout } = await deputy(...args, '--json');
