@@ -53,7 +53,7 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       return tasks.sort((a, b) => a.createdAt - b.createdAt).map(toTask);
     },
     cancel: async (id) => toTask(await (await holderOf(id)).runs.cancel(id)),
-    followUp: async (id, prompt) => toTask(await (await holderOf(id)).runs.followUp(id, prompt)),
+    followUp: async (id, prompt, more) => toTask(await (await holderOf(id)).runs.followUp(id, prompt, more)),
     resume: async (id) => toTask(await (await holderOf(id)).runs.resume(id)),
     verify: async (ids) => toVerdict(await (await holderOfAll(ids)).gate.verify(ids)),
     merge: async (ids, options) => {

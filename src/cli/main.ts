@@ -48,6 +48,7 @@ command(
   'run "Round discounts down" --scope src/discount.js',
 )
   .option('--scope <pattern>', 'what it may change; repeat it for more (default: read-only)', repeated)
+  .option('--propose-scope', 'let it read first, and then ask you for its scope')
   .option('--agent <id>', 'the agent (default: the one that suits the prompt)')
   .addOption(modelOption())
   .action(running(async () => (await tasks()).run));
@@ -107,6 +108,7 @@ command('watch [ids...]', 'Follow tasks that run elsewhere, and answer their que
   running(async () => (await tasks()).watch),
 );
 command('follow-up <id> <prompt>', "Continue a task's conversation", 'follow-up jade-ibis "Add a test too"')
+  .option('--scope <pattern>', 'what else it may change (default: it asks, if you want a change)', repeated)
   .addOption(modelOption())
   .action(running(async () => (await tasks()).followUp));
 command('resume <id>', 'Carry on with a task that was stopped, or with a plan', 'resume jade-ibis')

@@ -26,7 +26,7 @@ export interface DeputyApi {
   list(): Promise<Task[]>;
   cancel(id: string): Promise<Task>;
   /** Resolves with a new handle. */
-  followUp(id: string, prompt: string): Promise<Task>;
+  followUp(id: string, prompt: string, more?: Pick<TaskRequest, 'scope' | 'proposeScope'>): Promise<Task>;
   resume(id: string): Promise<Task>;
   verify(ids: string[]): Promise<Verdict>;
   merge(

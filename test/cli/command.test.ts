@@ -260,3 +260,16 @@ test('a plan starts nothing until told to, and then advances with no editor', as
   expect((await json('merge', ...value.results, '--commit')).value.commits).toHaveLength(2);
   expect(repository.git('status', '--short')).toBe('');
 });
+
+test('an investigation becomes a fix, with a scope that is given or asked for', async () => {
+  const { json, deputy } = await openProject(({ tools, latestPrompt, round }) => {
+    if (!tools.includes('write_file') || round > 0) return report('Done.');
+    return latestPrompt.includes('no scope yet')
+      ? call('request_scope', { patterns: ['a'], reason: 'The cause is there.' })
+      : write('a', 'fixed');
+  });
+  const { name } = (await json('investigate', 'Why is a wrong?')).value;
+  expect((await deputy('follow-up', name, 'Now fix it')).stderr).toContain('Let it edit more files? a');
+  const asked = (await json('list')).value.at(-1);
+  expect((await json('follow-up', asked.name, 'Go on', '--scope', 'a')).value.changedFiles).toEqual(['a']);
+});

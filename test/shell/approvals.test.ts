@@ -33,7 +33,8 @@ test('one answer allows sandboxed commands for a task, a repository or always, a
   const first = await ask('echo 1', 'echo 2');
   await w.answer('sandbox-task');
   await w.ended(first);
-  await w.ended(await w.engine.runs.followUp(first.id, w.job(run('echo 3'))));
+  const beside = await openWindow({ settings, userDir: w.userDir, repository: w.repository });
+  await beside.ended(await beside.engine.runs.followUp(first.id, beside.job(run('echo 3'))));
 
   const both = [await ask('echo 4'), await ask('echo 5')];
   await expect.poll(() => w.engine.questions.pending()).toHaveLength(2);

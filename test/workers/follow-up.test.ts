@@ -1,6 +1,9 @@
-import { copyFileSync, readdirSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { followUp, scopeToOffer } from '../../src/panel/actions/compose';
 import { gate, openWindow, read, run, write } from '../support/engine';
+import { scratchFolder } from '../support/repository';
 import { call, report, ScriptedModel } from '../support/scripted-model';
 
 describe('a follow-up', () => {
@@ -48,6 +51,24 @@ describe('a follow-up', () => {
     expect(tested).toMatchObject({ scope: ['a', 'b'], changedFiles: ['a', 'b'] });
   });
 
+  test("is offered the report's files and their tests, and takes them only for a change", async () => {
+    const files = { 'src/a.js': 'bug', 'src/b.js': '', 'src/c.js': '', 'test/a.test.js': '' };
+    const w = await openWindow({ files });
+    const finding = { path: 'src/a.js', line: 1, quote: 'bug', message: 'Here.', severity: 'error' };
+    const answer = report('Also change `src/b.js`, src/** and new/file.js.', { findings: [finding] });
+    const found = await w.finish({ agent: 'investigator', description: 'Why?' }, answer);
+    const offered = await scopeToOffer(w.engine, w.engine.tasks.find(found.id)!);
+    expect(offered).toEqual(['src/a.js', 'src/b.js', 'test/a.test.js', 'test/b.test.js']);
+
+    const send = async (id: string, prompt: string) =>
+      w.ended(await followUp(w.engine, { id, prompt, scopeIfChange: offered.join(', ') }));
+    const asked = await send(found.id, 'Why is that?');
+    expect(asked.scope).toEqual([]);
+    const fixed = await send(asked.id, `Now fix it ${w.job(write('src/a.js', 'good'))}`);
+    expect(fixed).toMatchObject({ scope: offered, changedFiles: ['src/a.js'] });
+    expect(w.model.turns.at(-1)!.latestPrompt).toMatch(/^# Task: Now fix it/m);
+  });
+
   test('is refused while a stopped predecessor still blocks it, and runs once that is resumed', async () => {
     const w = await openWindow();
     const first = await w.start({}, gate().round);
@@ -80,6 +101,23 @@ test('an agent that proposes its scope only reads until the user grants it, and 
 
   w.configure({ codingPolicy: 'direct' });
   await expect(w.start({ proposeScope: true })).rejects.toThrow('codingPolicy');
+});
+
+test('set-up starts while an investigator or an agent with no scope yet reads, but not for a reviewer', async () => {
+  const log = join(scratchFolder(), 'log');
+  const w = await openWindow({ settings: { worktree: { setup: `touch made; echo >> ${log}` } } });
+  await w.finish({ agent: 'reviewer' });
+  expect(existsSync(log)).toBe(false);
+
+  const ask = call('request_scope', { patterns: ['**'], reason: 'All of it.' });
+  const reading = [gate(), gate([ask, write('a', 'x'), run('test -e made')])];
+  await w.start({ agent: 'investigator' }, reading[0]!.round);
+  const proposing = await w.start({ proposeScope: true }, reading[1]!.round);
+  await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toBe('\n\n');
+  for (const each of reading) each.open();
+  await w.answer('allow');
+  expect((await w.ended(proposing)).changedFiles).toEqual(['a']);
+  expect((await w.results(proposing))[2]).toBe('Exit code 0.');
 });
 
 test('an agent whose definition is broken is refused', async () => {

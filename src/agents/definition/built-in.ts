@@ -2,6 +2,7 @@ import { unrestrictedAgent, type AgentDefinition } from './definition';
 import * as instructions from './instructions';
 
 export const BUILT_IN = 'built-in';
+export const INVESTIGATOR = 'investigator';
 export const IMPLEMENTER = 'implementer';
 
 function builtIn(id: string, details: Partial<AgentDefinition>): AgentDefinition {
@@ -20,7 +21,7 @@ export function builtInAgents(): AgentDefinition[] {
       tools: ['read', 'exec'],
       instructions: instructions.REVIEWER,
     }),
-    builtIn('investigator', {
+    builtIn(INVESTIGATOR, {
       description:
         'Investigates a failure: runs commands to reproduce, debug and diagnose it. Keeps no changes.',
       tools: ['read', 'exec', 'web', 'delegate'],

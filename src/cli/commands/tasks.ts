@@ -1,6 +1,8 @@
 import type { Task } from '../../contract/task';
 import { label } from '../../contract/wording';
+import { followUp as startFollowUp } from '../../panel/actions/compose';
 import { investigate as startInvestigation } from '../../review/investigate';
+import { typedScope } from '../../scope/typed';
 import { hasEnded, statusOf, toTask } from '../../tasks/state/record';
 import type { Answer, GlobalOptions } from '../answer';
 import { inFolder } from '../folder';
@@ -24,14 +26,14 @@ async function answerWhenEnded({ engine, signal }: Session, { id }: Pick<Task, '
 
 export function run(
   prompt: string,
-  options: GlobalOptions & { scope?: string[]; agent?: string },
+  options: GlobalOptions & { scope?: string[]; proposeScope?: boolean; agent?: string },
 ): Promise<Answer> {
   return withSession(options, async (session) => {
-    const { agent, model } = options;
+    const { agent, model, proposeScope } = options;
     const scope = options.scope?.map((pattern) => inFolder(session.engine.folder, pattern));
     return answerWhenEnded(
       session,
-      await session.api.delegate({ description: label(prompt), prompt, scope, agent, model }),
+      await session.api.delegate({ description: label(prompt), prompt, scope, proposeScope, agent, model }),
     );
   });
 }
@@ -47,16 +49,22 @@ async function carryOn(
   session: Session,
   id: string,
   model: string | undefined,
-  start: () => Promise<Task>,
+  start: () => Promise<Pick<Task, 'id'>>,
 ): Promise<Answer> {
   if (model) await session.engine.runs.changeModel(id, model);
   return answerWhenEnded(session, await start());
 }
 
-export function followUp(id: string, prompt: string, options: GlobalOptions): Promise<Answer> {
-  return withSession(options, (session) =>
-    carryOn(session, id, options.model, () => session.api.followUp(id, prompt)),
-  );
+export function followUp(
+  id: string,
+  prompt: string,
+  options: GlobalOptions & { scope?: string[] },
+): Promise<Answer> {
+  return withSession(options, (session) => {
+    const { engine } = session;
+    const scope = typedScope(options.scope?.map((pattern) => inFolder(engine.folder, pattern)) ?? []);
+    return carryOn(session, id, options.model, () => startFollowUp(engine, { id, prompt, scope }));
+  });
 }
 
 export function resume(id: string, options: GlobalOptions): Promise<Answer> {

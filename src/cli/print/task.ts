@@ -1,4 +1,5 @@
 import { count, duration } from '../../contract/wording';
+import { scopeToOffer } from '../../panel/actions/compose';
 import type { Offer } from '../../panel/protocol/actions';
 import { readSituation } from '../../panel/situation/situation';
 import type { Engine } from '../../tasks/engine';
@@ -18,6 +19,13 @@ function commandsFor({ action, disabled }: Offer, name: string): string[] {
   return same && !('id' in action && action.id !== name) ? [`${action.kind} ${name}`] : [];
 }
 
+/** The line is for pasting into a shell, so a name that could mean something there is left out. */
+function scopeOptions(patterns: string[]): string {
+  return patterns
+    .flatMap((pattern) => (/^[\p{L}\p{N} _./*@+-]+$/u.test(pattern) ? `--scope "${pattern}"` : []))
+    .join(' ');
+}
+
 export function nextSteps(commands: string[], colours: Colours): string | undefined {
   const lines = [...new Set(commands)].map((command) => `  deputy ${command}`);
   return lines.length > 0 ? [colours.dim('Next:'), ...lines].join('\n') : undefined;
@@ -28,10 +36,12 @@ export async function taskText(engine: Engine, task: TaskRecord): Promise<(colou
   const situation = await readSituation(engine, task);
   const { report, error, endedAt = Date.now() } = endingOf(task) ?? {};
   const files = changedFiles(task);
+  const offered = await scopeToOffer(engine, task);
   const commands = [
     ...(isMergeable(task) ? [`diff ${id}`] : []),
     ...(statusOf(task) === 'waiting' ? [`watch ${id}`] : []),
     ...situation.offers.flatMap((offer) => commandsFor(offer, id)),
+    ...(offered.length > 0 ? [`follow-up ${id} "Fix it and add a test" ${scopeOptions(offered)}`] : []),
   ].map((command) => command.replace(id, name));
   const facts = [
     statusOf(task),
@@ -51,7 +61,7 @@ export async function taskText(engine: Engine, task: TaskRecord): Promise<(colou
       error !== report?.summary && !standing.includes(error ?? '') && error && colours.red(plain(error)),
       files.length > 0 &&
         [`Changed ${count(files.length, 'file')}:`, ...files.map((file) => `  ${oneLine(file)}`)].join('\n'),
-      plain(standing.join('\n')),
+      plain([...new Set(standing)].join('\n')),
       nextSteps(commands, colours),
     );
 }

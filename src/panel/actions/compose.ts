@@ -1,12 +1,14 @@
-import { proposeScope } from '../../agents/routing/scope/propose';
+import { proposeScope, scopeAfterReport } from '../../agents/routing/scope/propose';
 import type { Registry } from '../../agents/registry';
 import { asksForChange } from '../../agents/routing/intent';
 import { DeputyError } from '../../contract/errors';
 import { label } from '../../contract/wording';
+import { isSupported } from '../../review/findings';
 import { patternsIn, typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { assign } from '../../tasks/start/assign';
 import { isEditing } from '../../tasks/start/rights';
+import { endingOf } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
 import type { EngineAction } from '../protocol/actions';
 import type { Preview } from '../protocol/overview';
@@ -27,6 +29,14 @@ function requirePatterns(scope = ''): string[] {
 
 export function mayGainScope(engine: Engine, task: TaskRecord): boolean {
   return !isEditing(task) && !task.parent && engine.settings().codingPolicy === 'isolated';
+}
+
+/** What to offer for "now fix it" after a task that only read. */
+export async function scopeToOffer(engine: Engine, task: TaskRecord): Promise<string[]> {
+  const { findings = [], summary = '' } = endingOf(task)?.report ?? {};
+  const cited = findings.filter(isSupported).map(({ path }) => path);
+  if (cited.length === 0 || !mayGainScope(engine, task)) return [];
+  return scopeAfterReport(await engine.estimates.files(), cited, summary);
 }
 
 /** Asks what starting the task will ask, so that the two cannot differ. */
@@ -104,5 +114,7 @@ export async function followUp(engine: Engine, draft: Draft<'followUp'>): Promis
   const scope = requirePatterns(draft.scope);
   const wanted =
     scope.length === 0 && asksForChange(prompt) && mayGainScope(engine, await engine.tasks.resolve(id));
+  const offered = wanted ? requirePatterns(draft.scopeIfChange) : [];
+  if (offered.length > 0) return engine.runs.followUp(id, prompt, { scope: offered });
   return engine.runs.followUp(id, prompt, { scope, proposeScope: draft.proposeScope ?? wanted });
 }

@@ -1,10 +1,11 @@
 import { count } from '../../contract/wording';
 import { toFolderPath } from '../../git/core/paths';
 import { taskOutcome } from '../../review/outcome';
+import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
 import { endingOf, hasEnded, holdsScope, isMergeable } from '../../tasks/state/record';
 import type { TaskRecord } from '../../tasks/state/record';
-import { mayGainScope } from '../actions/compose';
+import { mayGainScope, scopeToOffer } from '../actions/compose';
 import type { Board } from '../board';
 import { shownFindings } from '../findings';
 import { exportTools, offer, onTask, primary } from '../offers';
@@ -146,6 +147,7 @@ export async function taskPage(
     files: hasEnded(task) ? filesToLand(engine, [task]) : [],
     tools: toolsFor(task),
     mayGainScope: hasEnded(task) && mayGainScope(engine, task),
+    offeredScope: typedScope(await scopeToOffer(engine, task)),
     noFollowUp: whyNoFollowUp(engine, task),
   };
 }

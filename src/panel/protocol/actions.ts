@@ -107,6 +107,8 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
     id: idSchema,
     prompt: text,
     scope: text.optional(),
+    /** Given to a read-only task only if the prompt asks for a change. */
+    scopeIfChange: text.optional(),
     proposeScope: z.boolean().optional(),
   }),
   action('send', { id: idSchema, prompt: text }),

@@ -102,6 +102,7 @@ export const taskPageSchema = turnSchema.extend({
   noFollowUp: z.string().optional(),
   /** It only read, and a follow-up may edit. */
   mayGainScope: z.boolean(),
+  offeredScope: z.string(),
 });
 export type TaskPage = z.infer<typeof taskPageSchema>;
 

@@ -14,7 +14,6 @@ export function describeSteps(steps: CommandStep[]): string {
 /** Puts a question to the user, logs the answer, and remembers it for as long as the user says. */
 export class Approvals {
   private readonly answered = new Emitter<void>();
-  private readonly tasksFreeInSandbox = new Set<string>();
 
   constructor(
     private readonly questions: Questions,
@@ -32,7 +31,7 @@ export class Approvals {
 
   /** Whether any command may run in the sandbox, for every task or for one of these. */
   allowsSandbox(tasks: string[]): boolean {
-    return tasks.some((id) => this.tasksFreeInSandbox.has(id)) || this.remembered.has('sandbox', '');
+    return ['', ...tasks].some((id) => this.remembered.has('sandbox', id));
   }
 
   /** The card is withdrawn, as allowed, once an answer to another one makes `isCovered` true. */
@@ -109,7 +108,6 @@ export class Approvals {
   }
 
   forget(): Promise<void> {
-    this.tasksFreeInSandbox.clear();
     return this.remembered.forget();
   }
 
@@ -122,7 +120,8 @@ export class Approvals {
     // A prefix that was allowed in the sandbox is not thereby allowed outside it.
     if (answer === 'allow-prefix' && prefix)
       await this.remembered.add(answers.includes('sandbox-task') ? 'sandboxed-prefix' : 'prefix', prefix);
-    if (answer === 'sandbox-task') for (const id of tasks) this.tasksFreeInSandbox.add(id);
+    // On disk, since its follow-up may run in another process.
+    if (answer === 'sandbox-task') for (const id of tasks) await this.remembered.add('sandbox', id);
     if (answer === 'sandbox-repository') await this.remembered.add('sandbox', '');
     if (answer === 'sandbox-always') await this.remembered.add('sandbox', '', 'everywhere');
   }

@@ -1,3 +1,4 @@
+import { INVESTIGATOR } from '../../agents/definition/built-in';
 import type { ApprovalMode } from '../../contract/agent';
 import { GIT_DENIAL } from '../../shell/denial';
 import { checksFor } from '../../workspace/provision-inputs';
@@ -47,10 +48,11 @@ export class ChildCommands {
     this.commands = new TaskCommands({ repository, workspace, shell, company, setup: this.setup });
   }
 
-  /** Starts set-up for a new editing task, which will almost surely want to run its tests. */
+  /** Starts set-up for a new task that edits or investigates, as it will almost surely run something. */
   async prepare({ tools, approvals }: Grant): Promise<void> {
-    const { scope, result } = this.parts.ledger.get(this.task.id);
-    if (scope.length > 0 && !result && tools.includes('exec')) await this.startSetup(approvals);
+    const { agent, result } = this.parts.ledger.get(this.task.id);
+    const likely = tools.includes('write') || agent === INVESTIGATOR;
+    if (likely && !result && tools.includes('exec')) await this.startSetup(approvals);
   }
 
   run(command: string, call: Call): Promise<CommandOutcome | { declined: string }> {
@@ -85,7 +87,7 @@ export class ChildCommands {
     const { approvals, signal } = call;
     const execute = async (unsandboxed = false): Promise<CommandOutcome> =>
       this.reported(await this.commands.run(command, { ...this.optionsFor(call), unsandboxed }));
-    // A task that only reads is set up while the user decides.
+    // Any other task that only reads is set up while the user decides.
     if (workspace.scope.patterns.length === 0) await this.startSetup(approvals);
     if (!(await permissions.approve('command', command, approvals, signal))) return { declined: DECLINED };
     if (await this.leaveSandbox(command, signal)) return execute(true);

@@ -19,7 +19,7 @@ function reachOf({ tools }: Assignment, scope: string[]): string {
   }
   return scope.length > 0
     ? `You work on a private copy, and may change only: ${scope.join(', ')}. ${collected}`
-    : `You have no scope yet, so you can neither edit nor run commands. Read until you know every file that the task must change or create, tests included. Then ask for them all in one call of request_scope, and do the work. ${collected}`;
+    : `You have no scope yet, so you can neither edit nor run commands. Read until you know every file that the task must change or create, tests included. Then ask for them all in one call of request_scope. Edits can follow it in the same round. ${collected}`;
 }
 
 function limitsOf({ assignment, host }: ToolContext): Line[] {
@@ -61,10 +61,11 @@ function earlierAttemptText({ earlierAttempt }: Assignment, room: number): Line 
   return frameUntrusted(title, cutEnd(earlierAttempt.ending, room));
 }
 
-/** A description is often just the start of the prompt. */
-function taskText({ description, prompt }: Assignment): string {
+/** A description is often just the start of the prompt, and a follow-up's is that of the task before it. */
+function taskText({ description, prompt, history }: Assignment): string {
   const squeeze = (text: string): string => text.replace(/\s+|…$/g, '');
-  return squeeze(prompt).startsWith(squeeze(description))
+  const followsUp = history.some((entry) => entry.kind === 'prompt' && !entry.adds && entry.text !== prompt);
+  return followsUp || squeeze(prompt).startsWith(squeeze(description))
     ? `# Task: ${prompt.trim()}`
     : section(`Task: ${description}`, prompt);
 }

@@ -5,7 +5,7 @@ import { bullets, joinSections, section } from './sections';
 const DESCRIPTION_CHARACTERS = 200;
 
 const CONDUCT = [
-  'Work by calling tools. Paths are relative to the workspace folder. Make independent calls in the same round.',
+  "Work by calling tools. Paths are relative to the workspace folder. Calls run in order, so put into one round all that do not need each other's results, such as edits and then their test.",
   'Finish by calling report, which is all that the reader gets.',
   'Say only what you have seen or done. Give each claim about code as a finding, with its path, line and exact quotation.',
   'If you lack a domain, skill or tool that the task needs, do not guess: report partial, and name it in `needs`.',

@@ -26,7 +26,8 @@ export function listHits({ files, cut }: Hits, { context = 0, filesOnly }: Query
     for (const { number, text, matches } of lines) {
       if (matches && (shown === most || shown - before === eachFile)) break;
       if (context > 0 && listing.length > 0 && number !== previous + 1) add('--');
-      if (!add(matches ? `${path}:${number}: ${text}` : `${path}-${number}- ${text}`)) break;
+      // A path on every line of context can be half of the answer.
+      if (!add(matches ? `${path}:${number}: ${text}` : `${number}- ${text}`)) break;
       if (matches) shown++;
       previous = number;
     }

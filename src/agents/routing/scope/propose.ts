@@ -90,6 +90,13 @@ export async function sourcesNamedIn({ repository, files }: Project, text: strin
   return unique([...spelled, ...using]).slice(0, MOST_MENTIONING);
 }
 
+/** For a change that follows a report: the existing files that it cites or names, and their tests. */
+export function scopeAfterReport(files: string[], cited: string[], summary: string): string[] {
+  const named = [...cited, ...pathsIn(summary, files).spelled];
+  const existing = named.filter((path) => files.includes(path) && !/[*?{}\\!]/.test(path));
+  return withTests(existing, files, true).slice(0, MOST_PATTERNS);
+}
+
 /** A starting point for the user to edit: the files concerned, else the open file's folder, else everything. */
 export async function proposeScope(project: Project, prompt: string, activeFile?: string): Promise<string[]> {
   if (!asksForChange(prompt)) return [];

@@ -10,7 +10,7 @@ export const runChecks = defineTool({
   name: 'run_checks',
   toolClass: 'exec',
   description:
-    "Runs the user's checks, by which your work will be judged, on your files as they are now. Call it before you report. It shows the output of those that fail.",
+    "Runs all of the project's checks on your files as they are now, which can take minutes. It shows the output of those that fail.",
   input: z.object({}),
   action: () => 'Running the checks',
   async run(_, { host, did }) {
