@@ -19,6 +19,7 @@ const idSchema = z.string();
 const idsSchema = z.tuple([idSchema], idSchema);
 const inFolderSchema = z.object({ folder: z.string().optional() }).optional();
 const waitSchema = z.object({ timeoutSeconds: z.number().nonnegative().optional() }).optional();
+const verifySchema = z.object({ tests: z.boolean().optional() }).optional();
 const routeSchema = z.object({
   prompt: promptSchema,
   from: z.string().optional(),
@@ -55,7 +56,12 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
     cancel: async (id) => toTask(await (await holderOf(id)).runs.cancel(id)),
     followUp: async (id, prompt, more) => toTask(await (await holderOf(id)).runs.followUp(id, prompt, more)),
     resume: async (id) => toTask(await (await holderOf(id)).runs.resume(id)),
-    verify: async (ids) => toVerdict(await (await holderOfAll(ids)).gate.verify(ids)),
+    verify: async (ids, options) => {
+      const bare = parseRequest(verifySchema, options, 'The options')?.tests === false;
+      const { gate } = await holderOfAll(ids);
+      const verification = await gate.verify(ids, { bare });
+      return toVerdict(bare ? verification : await gate.informed(verification));
+    },
     merge: async (ids, options) => {
       const wishes = parseRequest(mergeSchema, options, 'The options');
       return (await holderOfAll(ids)).gate.merge(ids, wishes);

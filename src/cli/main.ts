@@ -119,11 +119,9 @@ command('stop <id>', 'Stop a task, and keep its edits', 'stop jade-ibis').action
 );
 
 program.commandsGroup('Take its result:');
-command(
-  'verify <ids...>',
-  'Run your checks on what these tasks would land together',
-  'verify jade-ibis',
-).action(running(async () => (await results()).verify));
+command('verify <ids...>', 'Run your checks on what these tasks would land together', 'verify jade-ibis')
+  .option('--no-tests', 'do not go on to run its tests and its code apart')
+  .action(running(async () => (await results()).verify));
 command('merge <ids...>', 'Write verified results into your files', 'merge jade-ibis --commit')
   .option('--commit', 'also commit each')
   .option('--confirm-branch', 'merge although you have changed branch since')

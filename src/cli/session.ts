@@ -32,8 +32,7 @@ export function forTerminal(error: unknown): unknown {
 /** Stops only what this process runs. An editor's tasks are its own. */
 export async function stopOwnWork(engine: Engine): Promise<void> {
   const own = engine.tasks.unsettled().filter(({ id }) => engine.tasks.runsHere(id));
-  const checks = engine.gate.checkRuns().map(({ tasks }) => engine.gate.stopChecks(tasks));
-  await Promise.all([...own.map(({ id }) => engine.runs.cancel(id)), ...checks]);
+  await Promise.all([...own.map(({ id }) => engine.runs.cancel(id)), engine.gate.stopChecks()]);
 }
 
 /** The panel has a button to go on past a budget. Here, resuming is that button. */

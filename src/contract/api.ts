@@ -28,7 +28,8 @@ export interface DeputyApi {
   /** Resolves with a new handle. */
   followUp(id: string, prompt: string, more?: Pick<TaskRequest, 'scope' | 'proposeScope'>): Promise<Task>;
   resume(id: string): Promise<Task>;
-  verify(ids: string[]): Promise<Verdict>;
+  /** With `tests: false` it resolves as soon as `result` is known, without the runs that give `tests`. */
+  verify(ids: string[], options?: { tests?: boolean }): Promise<Verdict>;
   merge(
     ids: string[],
     options?: { commit?: boolean; override?: string; confirmBranch?: boolean },

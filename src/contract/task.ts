@@ -73,12 +73,22 @@ export function isFinished(status: TaskStatus): status is FinishedStatus {
   return status !== 'queued' && status !== 'running' && status !== 'waiting';
 }
 
+/** Whether a result's tests prove its code. It informs, and never changes a verdict's `result`. */
+export interface TestEvidence {
+  /** `shown`: the checks fail with only its test changes. `none`: it changes no test. */
+  proof: 'shown' | 'not-shown' | 'none';
+  /** How the user's own versions of the changed tests fare on its code. */
+  original: 'passed' | 'failed' | 'unchanged';
+}
+
 export interface Verdict {
   result: 'passed' | 'failed' | 'conflict' | 'out-of-scope' | 'no-checks' | 'setup-failed' | 'flaky';
   checks: { command: string; exitCode: number | null; output: string }[];
   culprits: string[];
   /** What the checks could not cover, and whatever else bears on trusting them. */
   notes: string[];
+  /** Only with `passed`. */
+  tests?: TestEvidence;
 }
 
 export interface MergeResult {

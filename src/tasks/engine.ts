@@ -85,6 +85,8 @@ export class Engine {
     checks.onDidChange(() => this.changed.fire({ kind: 'gate' }));
     ledger.onDidApply((event) => {
       for (const change of changesOf(ledger, event)) if (this.concerns(change)) this.changed.fire(change);
+      if (event.type === 'task-merged' || event.type === 'task-discarded' || event.type === 'task-superseded')
+        checks.further.stop([event.id]);
       if (event.type === 'task-finished' && scheduler.has(event.id)) {
         parts.chores.add(checks.verifyUnasked(ledger.get(event.id)));
       }

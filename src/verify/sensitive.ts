@@ -1,8 +1,21 @@
 import type { RepoPath } from '../git/core/ids';
+import { toFolderPath } from '../git/core/paths';
 
 export interface Flag {
   path: RepoPath;
   reason: string;
+}
+
+const TESTS = [
+  /(^|\/)(tests?|specs?|e2e|testdata|__(tests|mocks|snapshots)__)\//i,
+  /([._-](test|spec)s?\.[^/]+|(^|\/)(test_[^/]+|tests?\.[^/]+)|\.snap)$/i,
+  /Tests?\.(java|kt|cs|swift|php)$/,
+];
+
+/** Judged by the path below the workspace folder, which may itself lie in a folder named `e2e`. */
+export function isTest(prefix: string, path: RepoPath): boolean {
+  const below = toFolderPath(prefix, path);
+  return /(^|\/)conftest\.py$/.test(below) || TESTS.some((pattern) => pattern.test(below));
 }
 
 /** The first kind that matches gives the reason. */
@@ -23,12 +36,7 @@ const KINDS: [reason: string, ...patterns: RegExp[]][] = [
     /(^|\/)(cargo\.toml|build\.rs|go\.(mod|work)|gemfile|pom\.xml|cmakelists\.txt|\.cargo\/config[^/]*)$/i,
   ],
   ['git configuration', /(^|\/)\.(gitattributes|gitignore|gitmodules|worktreeinclude)$/i],
-  [
-    'test',
-    /(^|\/)(tests?|specs?|e2e|testdata|__(tests|mocks|snapshots)__)\//i,
-    /([._-](test|spec)s?\.[^/]+|(^|\/)(test_[^/]+|tests?\.[^/]+)|\.snap)$/i,
-    /Tests?\.(java|kt|cs|swift|php)$/,
-  ],
+  ['test', ...TESTS],
   [
     'script',
     /(^|\/)(scripts?|\.husky|\.githooks|\.circleci|\.ci|\.github\/(workflows|actions))\//i,

@@ -26,15 +26,22 @@ export interface Verification extends Verdict {
   rewrittenTree?: TreeId;
   /** How many times the checks were run, on any tree. */
   runs: number;
+  /** It changes no file but tests. */
+  onlyTests?: boolean;
+  /** The checks that failed with the user's own versions of the changed tests. */
+  originalFailures?: Verdict['checks'];
+  /** Its tests and its code could not be run apart, so there is no `tests`. */
+  testsUntried?: boolean;
 }
 
 /** The caller's own copy of what the API promises. */
-export function toVerdict({ result, checks, culprits, notes }: Verification): Verdict {
+export function toVerdict({ result, checks, culprits, notes, tests }: Verification): Verdict {
   return {
     result,
     checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
     culprits: [...culprits],
     notes: [...notes],
+    ...(tests && { tests: { ...tests } }),
   };
 }
 

@@ -8,7 +8,8 @@ import type { Candidate, ScopedResult } from './candidate';
 import { describeGaps, listPaths } from './gaps';
 import { Inquiry, type Outcome } from './inquiry';
 import { waysIntoCheckout } from './reach';
-import { flagSensitive } from './sensitive';
+import { flagSensitive, isTest } from './sensitive';
+import { NO_TEST_CHANGED } from './test-changes';
 import { Trials, type VerifierParts } from './trials';
 import { commandsKey, type Verification } from './verdict';
 
@@ -67,6 +68,8 @@ export class Verifier {
       const changes = (await sharedGitChanges?.()) ?? [];
       if (changes.length > 0)
         judgement.notes.push(`While the checks ran with no sandbox, ${changes.join('; ')}.`);
+      const changesTests = candidate.files.some((path) => isTest(repository.prefix, path));
+      if (judgement.result === 'passed' && !changesTests) judgement.tests = NO_TEST_CHANGED;
       return { ...verification, ...judgement, sandboxed, runs: trials.runs };
     } finally {
       await trials.release();

@@ -42,9 +42,12 @@ export function diff(id: string, options: GlobalOptions): Promise<Answer> {
   });
 }
 
-export function verify(ids: string[], options: GlobalOptions): Promise<Answer> {
-  return withSession(options, async ({ engine }) => {
-    const verification = await engine.gate.verify(ids, { interactive: true });
+export function verify(ids: string[], options: GlobalOptions & { tests?: boolean }): Promise<Answer> {
+  return withSession(options, async ({ engine, display }) => {
+    const first = await engine.gate.verify(ids, { interactive: true, bare: options.tests === false });
+    if (first.result === 'passed' && engine.gate.isExamining(first.tasks))
+      display.say('The checks passed, and it can be merged. Running its tests and its code apart.');
+    const verification = await engine.gate.informed(first);
     return {
       json: toVerdict(verification),
       text: (colours) => verdictText(engine, verification, colours),

@@ -1,5 +1,6 @@
 import { toFolderPath } from '../../git/core/paths';
 import type { Engine } from '../../tasks/engine';
+import { testsLine } from '../../verify/tests-line';
 import type { Verification } from '../../verify/verdict';
 import { indented, oneLine, paragraphs, plain } from '../terminal/text';
 import type { Colours } from '../terminal/text';
@@ -27,6 +28,7 @@ export function verdictText(engine: Engine, verification: Verification, colours:
   const blame = alreadyFailing
     ? 'They fail without these tasks too.'
     : culprits.length > 0 && `At fault: ${namesOf(culprits)}`;
+  const tests = testsLine(verification);
   const next =
     result === 'passed'
       ? [`merge ${namesOf(tasks)}`]
@@ -36,6 +38,7 @@ export function verdictText(engine: Engine, verification: Verification, colours:
     [
       (result === 'passed' ? colours.green : colours.red)(HEADLINES[result]),
       ...files.map((file) => `  ${oneLine(toFolderPath(engine.repository.prefix, file))}`),
+      ...(tests ? [tests.tone === 'warning' ? colours.yellow(tests.text) : tests.text] : []),
       ...[blame, denial, ...notes].flatMap((note) => (note ? plain(note) : [])),
     ].join('\n'),
     nextSteps(next, colours),

@@ -104,5 +104,15 @@ export function checksOf(preview: MergePreview | undefined, commands: string[], 
     .map((check): Check =>
       standing === 'current' ? check : { ...check, tone: 'muted', state: `${check.state}, stale` },
     );
-  return [...ran, ...verification.skipped.map(idle('skipped: no matching change'))];
+  const original = (verification.originalFailures ?? []).map(({ command, output }): Check => ({
+    command,
+    output,
+    tone: 'warning',
+    state: 'fails with your original tests',
+  }));
+  return [
+    ...ran,
+    ...(standing === 'stale' ? [] : original),
+    ...verification.skipped.map(idle('skipped: no matching change')),
+  ];
 }

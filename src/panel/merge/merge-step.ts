@@ -4,6 +4,7 @@ import type { MergeStep } from '../protocol/pages';
 import { decide, runOf } from './decision';
 import { checksOf, factsOf } from './facts';
 import type { Outlook } from './outlooks';
+import { testsNotes } from './tests-note';
 
 /** `missingChecks` says how to get checks, while there are none. */
 export function mergeStepOf(
@@ -23,7 +24,10 @@ export function mergeStepOf(
   return {
     ids,
     headline: { tone, text, detail, items },
-    facts: [...(current ? factsOf(current, ids) : []), ...(applies && missingChecks ? [missingChecks] : [])],
+    facts: [
+      ...(current ? [...testsNotes(engine, current, ids), ...factsOf(current, ids)] : []),
+      ...(applies && missingChecks ? [missingChecks] : []),
+    ],
     checks: applies ? checksOf(preview, commands, run) : [],
     commits: committing
       ? preview.tasks.map(({ id, name }) => ({ id, name, message: preview.messages[id] ?? '' }))

@@ -69,9 +69,17 @@ export class Outlooks implements Subscription {
       const behind = tasks.waitingBehind(id).length;
       return [id, disposition, progress.status, scope, behind, result?.commit, result?.heldDeletions];
     });
+    const verdict = gate.lastVerification(ids);
     return {
-      subject: JSON.stringify([chain, gate.lastVerification(ids)?.at, gate.lastMerge()?.id]),
-      setting: JSON.stringify([this.edits, verify, worktree]),
+      subject: JSON.stringify([chain, verdict?.at, gate.lastMerge()?.id]),
+      // A verdict gains fields as the runs that follow it end.
+      setting: JSON.stringify([
+        this.edits,
+        verify,
+        worktree,
+        Object.keys(verdict ?? {}),
+        gate.isExamining(ids),
+      ]),
     };
   }
 

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { DeputyError } from '../../contract/errors';
 import { Emitter } from '../../contract/events';
 import { LIMITS } from '../../contract/limits';
+import type { Verification } from '../../verify/verdict';
 import { Verifier } from '../../verify/verifier';
 import type { CheckProgress } from '../../verify/verifier';
 import type { Uses } from '../parts/parts';
@@ -12,7 +13,9 @@ import { holdsScope } from '../state/record';
 import type { TaskRecord } from '../state/record';
 import { setKey } from '../state/state';
 import { requireConsent } from './check-consent';
+import { FurtherEvidence } from './further-evidence';
 import { chooseTasks, select } from './selection';
+import { SpareRuns, verifierParts } from './spare-runs';
 import { standingOf } from './standing';
 
 /** A project's checks already use several cores. */
@@ -25,6 +28,8 @@ export interface VerifyOptions {
   again?: boolean;
   /** The user chose one run outside the sandbox. */
   unsandboxed?: boolean;
+  /** Leaves out the runs that follow a verdict and only inform. */
+  bare?: boolean;
 }
 
 /** A verification under way. */
@@ -48,6 +53,10 @@ function advance(run: CheckRun, progress: CheckProgress): CheckRun {
   return { ...run, checks };
 }
 
+function ignoreRefusal(error: unknown): void {
+  if (!(error instanceof DeputyError)) throw error;
+}
+
 interface Flight {
   run: CheckRun;
   stop: AbortController;
@@ -60,10 +69,13 @@ export class Checks {
   readonly onDidChange = this.changed.event;
   private readonly flights = new Map<string, Flight>();
   private readonly queue = new PQueue({ concurrency: RUNS_AT_ONCE });
+  readonly spare: SpareRuns;
+  readonly further: FurtherEvidence;
 
   constructor(
     private readonly parts: Uses<
       | 'approvals'
+      | 'chores'
       | 'company'
       | 'ledger'
       | 'place'
@@ -76,7 +88,11 @@ export class Checks {
       | 'worktrees'
     >,
     private readonly closed: AbortSignal,
-  ) {}
+  ) {
+    this.spare = new SpareRuns(parts);
+    this.further = new FurtherEvidence(parts, this.spare, closed);
+    this.further.onDidChange(() => this.changed.fire());
+  }
 
   runs(): CheckRun[] {
     return [...this.flights.values()].map((flight) => flight.run);
@@ -88,6 +104,7 @@ export class Checks {
       ({ run }) => !ids || run.tasks.some((id) => ids.includes(id)),
     );
     for (const flight of flights) flight.stop.abort();
+    this.further.stop(ids);
     await Promise.all(flights.map((flight) => flight.done));
   }
 
@@ -137,7 +154,7 @@ export class Checks {
     signal: AbortSignal,
     onProgress: (progress: CheckProgress) => void,
   ): Promise<StoredVerification> {
-    const { repository, shell, company, provisioner, worktrees, presence, ledger } = this.parts;
+    const { presence, ledger } = this.parts;
     const settings = this.parts.settings();
     const selection = await select(this.parts, ids);
     const { standing, verification: known } = await standingOf(this.parts, selection);
@@ -147,19 +164,20 @@ export class Checks {
       ...verdict,
       notes: [...verdict.notes, ...held],
     });
-    if (standing === 'current' && reusable) return noted(known);
+    if (standing === 'current' && reusable) {
+      if (!options.bare && this.further.isDue(selection, known)) {
+        // The verdict may be another process's, so the user has yet to agree here.
+        const agreed = requireConsent(this.parts, selection, settings, options, signal);
+        await agreed.then(() => this.further.gather(selection, known), ignoreRefusal);
+      }
+      return noted(known);
+    }
 
     await requireConsent(this.parts, selection, settings, options, signal);
     await presence.announce();
-    const verifier = new Verifier({
-      repository,
-      pool: worktrees.pool('verify'),
-      shell,
-      company,
-      provisioner,
-    });
+    const verifier = new Verifier(verifierParts(this.parts));
     onProgress({ kind: 'phase', phase: 'Waiting for other checks to finish' });
-    const verdict = await this.queue.add(() => {
+    const run = (): Promise<Verification> => {
       signal.throwIfAborted();
       onProgress({ kind: 'phase', phase: 'Preparing a worktree' });
       const { snapshot, results, candidate } = selection;
@@ -176,9 +194,12 @@ export class Checks {
         signal,
         onProgress,
       });
-    });
+    };
+    const verdict = await this.spare.giveWayTo(() => this.queue.add(run));
     const verification = { ...verdict, at: Date.now() };
     await ledger.appendDurably([{ type: 'verified', verification }]);
+    if (!options.bare && !signal.aborted && this.further.isDue(selection, verification))
+      this.further.gather(selection, verification);
     return noted(verification);
   }
 }

@@ -61,7 +61,17 @@ export class Gate {
     return this.checks.runs();
   }
 
-  stopChecks(ids: string[]): Promise<void> {
+  /** Whether runs that only inform are under way for the verdict on these tasks. */
+  isExamining(ids: string[]): boolean {
+    return this.checks.further.pending().some((tasks) => ids.every((id) => tasks.includes(id)));
+  }
+
+  /** Waits for the runs that follow a verdict, such as those that give its `tests`. */
+  informed(verification: StoredVerification): Promise<StoredVerification> {
+    return this.checks.further.informed(verification);
+  }
+
+  stopChecks(ids?: string[]): Promise<void> {
     return this.checks.stop(ids);
   }
 
@@ -80,7 +90,7 @@ export class Gate {
 
   /** Edits to other files while the checks run do not block it. They are named and logged. */
   async verifyAndMerge(ids: string[], options: MergeOptions = {}): Promise<MergeResult> {
-    await this.checks.verify(ids, { interactive: true });
+    await this.checks.verify(ids, { interactive: true, bare: true });
     return this.merges.merge(ids, { ...options, anyway: true }, true);
   }
 

@@ -1,13 +1,10 @@
-import { join } from 'node:path';
 import { commitTree } from '../../git/core/changes';
 import type { EntryChange } from '../../git/core/changes';
-import type { TreeEntry } from '../../git/core/entries';
-import type { CommitId, RepoPath, TreeId } from '../../git/core/ids';
+import type { RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
-import type { Repository } from '../../git/core/repository';
-import { withScratch } from '../../git/core/scratch';
 import { treeOf } from '../../git/snapshots/fold';
 import { Scope } from '../../scope/scope';
+import { withEntries } from '../../verify/with-entries';
 import type { Uses } from '../parts/parts';
 import { resultOf } from '../start/starting-point';
 import { requireFree, requireNotLanding } from '../state/claims';
@@ -63,20 +60,4 @@ export async function widenScope(
   });
   const subject = wanted.patterns.join('\n');
   await audit.record('approval', { tasks: [id], kind: 'scope', subject, answer: 'allow', by: 'user' });
-}
-
-function withEntries(
-  repository: Repository,
-  commit: CommitId,
-  entries: [RepoPath, TreeEntry | undefined][],
-): Promise<TreeId> {
-  const removed = { mode: '0', id: '0'.repeat(commit.length) };
-  const input = entries.map(([path, { mode, id } = removed]) => `${mode} ${id}\t${path}\0`).join('');
-  return withScratch(async (folder) => {
-    const indexFile = join(folder, 'index');
-    const whole = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false'];
-    await repository.git([...whole, 'read-tree', commit], { indexFile });
-    await repository.git([...whole, 'update-index', '-z', '--index-info'], { indexFile, input });
-    return repository.gitId<TreeId>([...whole, 'write-tree', '--missing-ok'], { indexFile });
-  });
 }
