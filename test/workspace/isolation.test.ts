@@ -55,11 +55,13 @@ describe('a command', () => {
     expect(w.repository.read('src/b/x.txt')).toBe('old\n');
   });
 
-  test('that moves a branch or stashes with no sandbox is reported to the user', async () => {
+  test("that goes to the user's own repository with no sandbox is reported to them", async () => {
     const w = await openWindow();
-    await w.finish({ scope: ['README.md'] }, run('git branch sneaky && echo x >> README.md && git stash'));
-    expect(w.notices.join()).toMatch(/sneaky/);
-    expect(w.notices.join()).toMatch(/stash/);
+    w.repository.write({ 'README.md': 'Mine.\n' });
+    const meddling = `git branch private && cd ${w.repository.root} && git branch sneaky && git stash`;
+    await w.finish({ scope: ['README.md'] }, run(meddling));
+    expect(w.notices.join()).toMatch(/sneaky.*stash/);
+    expect(w.notices.join()).not.toMatch(/private/);
   });
 
   test("cannot redirect Deputy by rewriting its worktree's .git pointer", async () => {

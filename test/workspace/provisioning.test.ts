@@ -167,8 +167,11 @@ describe('a repository', () => {
   test('with a submodule has it in the checks, or a verdict that says it is not there', async () => {
     const w = await openWindow({ settings: checks('test -n "$(ls vendor/lib)"') });
     addSubmodule(w.repository, 'vendor/lib');
-    const verdict = await w.engine.gate.verify([(await w.edit({ 'a.txt': 'a' })).id]);
+    const { id } = await w.edit({ 'a.txt': 'a' });
+    expect((await w.engine.gate.verify([id])).result).toBe('passed');
+    w.repository.git('submodule', 'deinit', '-f', 'vendor/lib');
+    const verdict = await w.engine.gate.verify([id], { again: true });
     expect(verdict).toMatchObject({ result: 'failed', culprits: [] });
-    expect(JSON.stringify(verdict)).toMatch(/submodule/);
+    expect(verdict.notes.join()).toMatch(/submodules are not checked out.*vendor\/lib/);
   });
 });
