@@ -14,6 +14,7 @@ import { Bounds, OUTSIDE_CONE } from './bounds';
 import { captureWorktree } from './capture';
 import type { Capture, CaptureSource } from './capture';
 import { CommitFiles } from './commit-files';
+import { Draft } from './draft';
 import { readHistory } from './git-history';
 import type { HistoryQuestion } from './git-history';
 import { searchCommit } from './search/search';
@@ -31,19 +32,25 @@ export interface WorkspaceOptions extends CaptureSource {
   pool: WorktreePool;
   /** An earlier result to go on from. */
   start?: CommitId;
+  /** The name under which edits are pinned while there is no worktree. */
+  ref: string;
 }
 
 /**
- * The files of one task. They are read from git's object store until the task changes one, so that reading
- * never waits for a checkout. A read-only task always reads there, whatever its commands write.
+ * The files of one task. They are read and edited in git's object store until something needs a worktree, so that
+ * neither waits for a checkout. A read-only task always reads there, whatever its commands write.
  */
 export class TaskWorkspace {
   /** The user may widen it while the task runs. */
   scope: Scope;
   private readonly opened = new Emitter<Worktree>();
   readonly onDidOpen = this.opened.event;
+  private readonly settled = new Emitter<void>();
+  readonly onDidSettle = this.settled.event;
   private readonly repository: Repository;
   private readonly settling = new AbortController();
+  private readonly draft: Draft;
+  private drafting?: Promise<boolean>;
   private opening?: Promise<Worktree>;
   private open?: Worktree;
   private changedBy?: 'tools' | 'commands';
@@ -54,16 +61,25 @@ export class TaskWorkspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     ({ repository: this.repository, scope: this.scope } = options);
+    const { base, start = base, ref } = options;
+    this.draft = new Draft(this.repository, { base, start, ref });
   }
 
-  /** Begins the checkout in the background. A failure is thrown to the next caller of `worktree`. */
+  /** Begins the checkout in the background, if edits need one. A failure is thrown to the next caller of `worktree`. */
   prepare(): void {
-    this.worktree().catch(() => undefined);
+    this.mayDraft()
+      .then((drafts) => (drafts ? undefined : this.worktree()))
+      .catch(() => undefined);
   }
 
+  /** A full checkout, with the edits made so far. */
   worktree(): Promise<Worktree> {
-    const { pool, owner, base, start } = this.options;
-    return (this.opening ??= pool.acquire(owner, start ?? base, this.settling.signal).then((worktree) => {
+    const { pool, owner, base, start = base } = this.options;
+    const { draft, settling } = this;
+    return (this.opening ??= draft.close().then(async () => {
+      settling.signal.throwIfAborted();
+      const worktree = await pool.acquire(owner, start, settling.signal, (made) => draft.applyTo(made));
+      if (draft.hasEdits) this.changedBy ??= 'tools';
       this.opened.fire((this.open = worktree));
       return worktree;
     }));
@@ -77,7 +93,8 @@ export class TaskWorkspace {
   /** Gives up a checkout that is still under way. */
   async settle(): Promise<void> {
     this.settling.abort();
-    await this.opening?.catch(() => undefined);
+    this.settled.fire();
+    await Promise.allSettled([this.opening, this.draft.close()]);
   }
 
   async read(path: string): Promise<Buffer> {
@@ -106,10 +123,11 @@ export class TaskWorkspace {
     return readHistory(this.repository, await this.presentCommit(), question, signal);
   }
 
-  /** As it is on disk, after git's filters and line-end conversion. */
+  /** As `write` takes it: after git's filters. */
   async readForEdit(path: string): Promise<Buffer | undefined> {
     const file = await this.inScope(path);
-    return new WorktreeFiles(await this.worktree(), await this.bounds()).read(file);
+    const plain = (await this.mayDraft()) && (await this.draft.read(file));
+    return plain ? plain.bytes : new WorktreeFiles(await this.worktree(), await this.bounds()).read(file);
   }
 
   async write(path: string, bytes: Buffer): Promise<void> {
@@ -168,8 +186,17 @@ export class TaskWorkspace {
     const worktree = full || this.changedBy ? (this.open ?? (await pool.find(owner))) : undefined;
     const scan = full || this.changedBy === 'commands' || start !== base;
     if (worktree) return captureWorktree(this.source(), worktree, { scan });
-    const changes = start === base ? [] : await changesBetween(this.repository, base, start);
-    return { commit: start, changes, outOfScope: [] };
+    const { commit } = this.draft;
+    const changes = commit === base ? [] : await changesBetween(this.repository, base, commit);
+    return { commit: changes.length > 0 ? commit : base, changes, outOfScope: [] };
+  }
+
+  /** A small checkout is soon made, and one that a follow-up inherits already holds the task's files. */
+  private mayDraft(): Promise<boolean> {
+    const { pool, owner } = this.options;
+    return (this.drafting ??= this.repository
+      .isLarge()
+      .then(async (large) => large && !(await pool.find(owner))));
   }
 
   private source(): CaptureSource {
@@ -187,16 +214,20 @@ export class TaskWorkspace {
   }
 
   private async presentCommit(): Promise<CommitId> {
-    if (!this.changedBy) return this.options.start ?? this.options.base;
+    if (!this.changedBy) return this.draft.commit;
     return (this.present ??= this.capture().then(({ commit }) => commit));
   }
 
-  private async change(paths: RepoPath[], work: (files: WorktreeFiles) => Promise<void>): Promise<void> {
+  private async change(
+    paths: RepoPath[],
+    work: (files: Draft | WorktreeFiles) => Promise<boolean | void>,
+  ): Promise<void> {
+    if ((await this.mayDraft()) && (await work(this.draft))) return;
     const files = new WorktreeFiles(await this.worktree(), await this.bounds());
-    await this.guard(paths, () => {
+    await this.guard(paths, async () => {
       this.changedBy ??= 'tools';
       this.present = undefined;
-      return work(files);
+      await work(files);
     });
   }
 

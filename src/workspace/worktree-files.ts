@@ -31,6 +31,10 @@ export async function writtenPaths({ leaseDir }: Worktree): Promise<RepoPath[]> 
   return [...new Set(splitFields(listing ?? ''))] as RepoPath[];
 }
 
+export function noteWritten({ leaseDir }: Worktree, paths: RepoPath[]): Promise<void> {
+  return appendFile(join(leaseDir, 'written'), joinFields(paths));
+}
+
 /** A child's reads and writes in its worktree. Each is judged by the real path that it reaches. */
 export class WorktreeFiles {
   constructor(
@@ -76,24 +80,20 @@ export class WorktreeFiles {
     if (target === source ? from === to : await statIfPresent(this.onDisk(target))) {
       this.refuse(to, 'already exists. Delete it first, or choose another name.');
     }
-    await this.note(source);
+    await noteWritten(this.worktree, [source]);
     await this.place(this.onDisk(source), target === source ? to : target);
   }
 
   async remove(path: RepoPath): Promise<void> {
     const real = await this.existing(path);
-    await this.note(real);
+    await noteWritten(this.worktree, [real]);
     await retryWhileHeld(() => unlink(this.onDisk(real)));
   }
 
   private async place(file: string, path: RepoPath): Promise<void> {
-    await this.note(path);
+    await noteWritten(this.worktree, [path]);
     await mkdir(dirname(this.onDisk(path)), { recursive: true });
     await retryWhileHeld(() => rename(file, this.onDisk(path)));
-  }
-
-  private note(path: RepoPath): Promise<void> {
-    return appendFile(join(this.worktree.leaseDir, 'written'), joinFields([path]));
   }
 
   private async existing(path: RepoPath): Promise<RepoPath> {

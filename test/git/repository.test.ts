@@ -66,7 +66,7 @@ describe('reading a commit', () => {
     const paths = ['large', 'd/é b', 'empty', 'link', 'link/é b', 'd', 'missing'] as RepoPath[];
     const read = (await Promise.all(paths.map((path) => tree.read(path)))).map((bytes) => bytes?.toString());
     expect(read).toEqual([large.toString(), 'text', '', 'd', undefined, undefined, undefined]);
-    expect(await tree.entry('link' as RepoPath)).toEqual({ kind: 'link', size: 1 });
+    expect(await tree.entry('link' as RepoPath)).toEqual({ kind: 'link', mode: '120000', size: 1 });
     expect(await tree.list()).toEqual(['d/é b', 'empty', 'huge', 'large', 'link']);
     await expect(tree.read('huge' as RepoPath)).rejects.toMatchObject({ code: 'limit-exceeded' });
   });

@@ -23,6 +23,24 @@ export async function filteredAmong(repository: GitRunner, paths: RepoPath[]): P
   return filtered;
 }
 
+/** The attributes that can make a file on disk differ from what git stores. Those that are off are left out. */
+export type Conversions = Record<string, string | undefined>;
+const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding', 'text', 'eol', 'crlf'];
+
+export async function conversionsOf(
+  repository: GitRunner,
+  paths: RepoPath[],
+): Promise<Map<string, Conversions>> {
+  const { stdout } = await repository.git(['check-attr', '-z', '--stdin', ...CONVERSIONS], {
+    input: joinFields(paths),
+  });
+  const found = new Map<string, Conversions>();
+  for (const [, path = '', name = '', value] of stdout.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/gy)) {
+    if (value !== 'unspecified' && value !== 'unset') found.set(path, { ...found.get(path), [name]: value });
+  }
+  return found;
+}
+
 /** What a checkout would write for a blob at this path. */
 export async function smudged(repository: GitRunner, path: RepoPath, blob: string): Promise<Buffer> {
   const args = ['-c', LFS_OFFLINE, 'cat-file', '--filters', `--path=${path}`, blob];

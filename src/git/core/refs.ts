@@ -44,6 +44,11 @@ export async function listPins(repository: Repository): Promise<string[]> {
   return stdout.split('\n').filter(Boolean);
 }
 
+export async function pinned(repository: Repository, name: string): Promise<CommitId | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', NAMESPACE + name];
+  return (await repository.gitId<CommitId>(args, { allowExit: [1] })) || undefined;
+}
+
 /** When a pin was last written, or 0 once `git gc` has packed it. */
 export async function pinnedAt(repository: Repository, name: string): Promise<number> {
   return (await stat(looseFile(repository, name)).catch(() => undefined))?.mtimeMs ?? 0;

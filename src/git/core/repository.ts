@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { DeputyError, messageOf } from '../../contract/errors';
 import { GitFailure, runGit, type GitOptions, type GitOutput } from './command';
@@ -11,6 +11,8 @@ import { requireSupportedGit } from './version';
 export type { GitOptions } from './command';
 
 const CACHED_TREES = 16;
+/** An index of about 1,400 files. Up to there, a checkout or a scan is over before anything cleverer has begun. */
+const SMALL_INDEX_BYTES = 128 * 2 ** 10;
 const FACTS = ['--show-toplevel', '--git-dir', '--git-common-dir', '--show-prefix', '--show-object-format'];
 
 /** The user's repository, seen from one workspace folder. Every path here is a real path. */
@@ -77,6 +79,10 @@ export class Repository {
   /** For a command that prints one object id. */
   async gitId<Id extends string>(args: string[], options?: GitOptions): Promise<Id> {
     return (await this.git(args, options)).stdout.trim() as Id;
+  }
+
+  async isLarge(): Promise<boolean> {
+    return ((await stat(join(this.gitDir, 'index')).catch(() => undefined))?.size ?? 0) > SMALL_INDEX_BYTES;
   }
 
   tree(commit: CommitId): TreeReader {

@@ -1,10 +1,11 @@
 import type { GitRunner } from './command';
 import { listEntries, parseTree, SUBMODULE_MODE, type PathEntry, type TreeEntry } from './entries';
-import { filteredAmong, requireReadable, smudged } from './filters';
+import { conversionsOf, filteredAmong, requireReadable, smudged, type Conversions } from './filters';
 import type { CommitId, RepoPath } from './ids';
 import { outsideCone } from './marks';
 import type { ObjectReader } from './objects';
 import { spellingAmong } from './paths';
+import { SharedRuns } from './shared-runs';
 
 interface ObjectStore extends GitRunner {
   objects: ObjectReader;
@@ -33,17 +34,18 @@ const KINDS: Record<string, EntryKind> = {
  */
 export class TreeReader {
   private readonly known = new Map<string, Promise<unknown>>();
+  private readonly lookUps = new SharedRuns((paths: RepoPath[]) => conversionsOf(this.repository, paths));
 
   constructor(
     private readonly repository: ObjectStore,
     private readonly commit: CommitId,
   ) {}
 
-  async entry(path: RepoPath): Promise<{ kind: EntryKind; size: number } | undefined> {
+  async entry(path: RepoPath): Promise<{ kind: EntryKind; mode: string; size: number } | undefined> {
     const found = await this.find(path);
     if (!found) return undefined;
     const size = isBlob(found) ? (await found.tree.repository.objects.info(found.id)).size : 0;
-    return { kind: kindOf(found), size };
+    return { kind: kindOf(found), mode: found.mode, size };
   }
 
   /** The bytes that git stores. */
@@ -59,9 +61,13 @@ export class TreeReader {
   async content(path: RepoPath): Promise<Buffer | undefined> {
     const found = await this.find(path);
     if (!found || kindOf(found) !== 'file') return this.read(path);
-    const { repository } = found.tree;
-    const filtered = await filteredAmong(repository, [found.path]);
-    return filtered.size > 0 ? smudged(repository, found.path, found.id) : this.read(path);
+    const { filter } = await found.tree.attributes(found.path);
+    return filter ? smudged(found.tree.repository, found.path, found.id) : this.read(path);
+  }
+
+  /** By the attribute files of the user's checkout. */
+  attributes(path: RepoPath): Promise<Conversions> {
+    return this.once(`attributes ${path}`, async () => (await this.lookUps.join(path)).get(path) ?? {});
   }
 
   /** The path as the tree spells it, as far as it exists. */

@@ -20,6 +20,15 @@ const ABANDONED_SCRUB_MILLISECONDS = 10 * 60_000;
 /** More checkouts at once finish no sooner, and starve the children that are reading. */
 const AT_ONCE = Math.max(2, Math.min(4, Math.floor(availableParallelism() / 2)));
 
+type Fill = (worktree: Worktree) => Promise<void>;
+
+interface Order {
+  owner: string;
+  commit: CommitId;
+  signal?: AbortSignal;
+  furnish?: Fill;
+}
+
 /** Lends worktrees and reuses them. It has no timer: it works only when called, and shortly after. */
 export class WorktreePool {
   private readonly folder: Promise<string>;
@@ -38,8 +47,11 @@ export class WorktreePool {
     this.leases = this.folder.then((folder) => new Leases(folder));
   }
 
-  /** The owner's own worktree, untouched, if it has one. Otherwise a clean one at the commit. */
-  acquire(owner: string, commit: CommitId, signal?: AbortSignal): Promise<Worktree> {
+  /**
+   * The owner's own worktree, untouched, if it has one. Otherwise a clean one at the commit, which `find`
+   * gives to nobody until `furnish` is done with it.
+   */
+  acquire(owner: string, commit: CommitId, signal?: AbortSignal, furnish?: Fill): Promise<Worktree> {
     return this.turns.acquire(owner, async () => {
       const own = await this.find(owner);
       if (own) return own;
@@ -47,9 +59,8 @@ export class WorktreePool {
       try {
         // Any lease left is for a worktree that a crash left half made, or that was deleted by hand.
         for (const lease of await this.leasesOf(owner)) await this.doom(lease);
-        return await this.checkouts.add(
-          async () => (await this.reuse(owner, commit, signal)) ?? this.create(owner, commit, signal),
-        );
+        const order = { owner, commit, signal, furnish };
+        return await this.checkouts.add(async () => (await this.reuse(order)) ?? this.create(order));
       } catch (error) {
         signal?.throwIfAborted();
         throw new WorktreeFailure(
@@ -101,7 +112,7 @@ export class WorktreePool {
     await this.sweeping.onIdle();
   }
 
-  private async reuse(owner: string, commit: CommitId, signal?: AbortSignal): Promise<Worktree | undefined> {
+  private async reuse({ owner, commit, signal, furnish }: Order): Promise<Worktree | undefined> {
     const leases = await this.leases;
     for (;;) {
       signal?.throwIfAborted();
@@ -111,21 +122,26 @@ export class WorktreePool {
       const lease = idle ? await leases.change(idle, 'preparing', owner) : void (await Promise.race(scrubs));
       if (!lease) continue;
       // On failure the caller makes a new worktree, which reports the cause if it lasts.
-      return this.prepare(lease, (worktree) => worktree.moveTo(commit, signal)).catch(() => undefined);
+      return this.prepare(lease, (worktree) => worktree.moveTo(commit, signal), furnish).catch(
+        () => undefined,
+      );
     }
   }
 
-  private async create(owner: string, commit: CommitId, signal?: AbortSignal): Promise<Worktree> {
+  private async create({ owner, commit, signal, furnish }: Order): Promise<Worktree> {
     signal?.throwIfAborted();
-    return this.prepare(await (await this.leases).create(owner), (worktree) =>
-      worktree.create(commit, signal),
+    return this.prepare(
+      await (await this.leases).create(owner),
+      (worktree) => worktree.create(commit, signal),
+      furnish,
     );
   }
 
-  private async prepare(lease: Lease, fill: (worktree: Worktree) => Promise<void>): Promise<Worktree> {
+  private async prepare(lease: Lease, fill: Fill, furnish?: Fill): Promise<Worktree> {
     const worktree = await this.worktreeOf(lease);
     try {
       await fill(worktree);
+      await furnish?.(worktree);
       if (await (await this.leases).change(lease, 'held', lease.owner)) return worktree;
       throw new Error('It was deleted while it was being prepared.');
     } catch (error) {

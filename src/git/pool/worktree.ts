@@ -2,6 +2,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { DeputyError } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
+import { sideOf, type EntryChange } from '../core/changes';
 import type { PathEntry } from '../core/entries';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
@@ -159,6 +160,12 @@ export class Worktree {
   /** Writes these versions of files, whatever the commit holds. */
   async put(entries: PathEntry[]): Promise<void> {
     if (entries.length > 0) await this.index.writeEntries(entries);
+  }
+
+  /** Makes these changes to the files, and none to the commit. */
+  async apply(changes: EntryChange[]): Promise<void> {
+    await mapInBatches(changes, async ({ path, to }) => to ?? this.remove(path));
+    await this.put(sideOf(changes, 'to'));
   }
 
   /** Undoes a command's change to the `.git` pointer, which the user's own git would follow. */

@@ -1,6 +1,5 @@
 import { lstat, readdir } from 'node:fs/promises';
 import { posix, sep } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { LIMITS } from '../../contract/limits';
 import { mapInBatches } from '../core/batches';
 import { commitTree } from '../core/changes';
@@ -10,6 +9,7 @@ import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { LIST_MARKS, parseMarks } from '../core/marks';
 import type { Repository } from '../core/repository';
 import { isStagingPath, withIndexCopy } from '../core/scratch';
+import { SharedRuns } from '../core/shared-runs';
 import { changesInSubmodules, INSIDE_SUBMODULE } from '../core/submodules';
 
 export interface Snapshot {
@@ -22,25 +22,19 @@ export interface Snapshot {
   foreign?: { whose: string; own: CommitId };
 }
 
-const GATHER_MILLISECONDS = 3;
-
 /** Records the user's files as they are, without writing their index, stash, branches or config. */
 export class Snapshots {
-  private next?: Promise<Snapshot>;
-  private running: Promise<unknown> = Promise.resolve();
+  private readonly runs: SharedRuns<void, Snapshot>;
 
-  constructor(private readonly repository: Repository) {}
+  constructor(repository: Repository) {
+    this.runs = new SharedRuns(() =>
+      withIndexCopy(repository, (index) => new IndexCopy(repository, index).snapshot()),
+    );
+  }
 
   /** Always begun after the call. Calls made together, or while an earlier one runs, share it. */
   take(): Promise<Snapshot> {
-    if (!this.next) {
-      this.next = Promise.allSettled([this.running, setTimeout(GATHER_MILLISECONDS)]).then(() => {
-        this.next = undefined;
-        return withIndexCopy(this.repository, (index) => new IndexCopy(this.repository, index).snapshot());
-      });
-      this.running = this.next;
-    }
-    return this.next;
+    return this.runs.join();
   }
 }
 

@@ -5,7 +5,7 @@ import type { Settings } from '../../contract/settings';
 import { count } from '../../contract/wording';
 import { changesBetween } from '../../git/core/changes';
 import type { CommitId, TreeId } from '../../git/core/ids';
-import { pin, unpin } from '../../git/core/refs';
+import { pin, pinned, unpin } from '../../git/core/refs';
 import type { Repository } from '../../git/core/repository';
 import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
 import type { Worktree } from '../../git/pool/worktree';
@@ -24,6 +24,8 @@ type PoolKind = 'child' | 'verify';
 /** What to do when most of a result is gone from its worktree. */
 type OnMassDeletion = 'hold' | 'take' | 'put-back';
 
+const resultRef = ({ id }: TaskRecord): string => `tasks/${id}/result`;
+
 export function heldDeletionNote({ name, result }: TaskRecord): string | undefined {
   if (!result?.heldDeletions) return undefined;
   return `${count(result.heldDeletions, 'file')} in ${name}'s worktree had been deleted. That was not taken for an edit, so its result is as it was recorded before.`;
@@ -32,6 +34,7 @@ export function heldDeletionNote({ name, result }: TaskRecord): string | undefin
 /** Lends worktrees to tasks, reads results out of them, and takes them back. */
 export class Worktrees {
   private readonly pools = new Map<string, WorktreePool>();
+  private readonly running = new Map<string, TaskWorkspace>();
   private readonly turns = new AsyncLock();
   private readonly underWay = new PQueue();
 
@@ -52,15 +55,12 @@ export class Worktrees {
     return pool;
   }
 
+  /** For the task's run in this window, which settles it. */
   workspaceOf(task: TaskRecord): TaskWorkspace {
-    return new TaskWorkspace({
-      repository: this.repository,
-      pool: this.pool('child', task.lease.root),
-      owner: task.lease.owner,
-      base: task.base ?? task.snapshot.commit,
-      start: task.result?.commit,
-      scope: scopeOf(task),
-    });
+    const workspace = this.filesOf(task);
+    this.running.set(task.id, workspace);
+    workspace.onDidSettle(() => this.running.delete(task.id));
+    return workspace;
   }
 
   async has(task: TaskRecord): Promise<boolean> {
@@ -71,7 +71,7 @@ export class Worktrees {
     const versions = [task.result, result].filter((each) => each?.changes.length) as Capture[];
     await Promise.all([
       ...versions.map((version) => keepVersion(this.repository, task.id, version)),
-      result.changes.length > 0 && pin(this.repository, { [`tasks/${task.id}/result`]: result.commit }),
+      result.changes.length > 0 && pin(this.repository, { [resultRef(task)]: result.commit }),
       result.base && pin(this.repository, { [`tasks/${task.id}/base`]: result.base }),
     ]);
     return { type: 'result-captured', id: task.id, result };
@@ -115,7 +115,8 @@ export class Worktrees {
 
   /** The result of a task whose window died, possibly in the middle of a command. */
   async salvage(task: TaskRecord): Promise<Capture> {
-    return (await this.read(task, 'take', true)) ?? this.workspaceOf(task).capture();
+    const inWorktree = (await this.has(task)) && (await this.read(task, 'take', true));
+    return inWorktree || this.filesOf(task, await pinned(this.repository, resultRef(task))).capture();
   }
 
   /** Gives the folder in which a person can work on an open result. */
@@ -148,7 +149,7 @@ export class Worktrees {
 
   /** A snapshot holds untracked files, so it is kept no longer than something needs it. */
   async unpinUnused(task: TaskRecord): Promise<void> {
-    if (!hasChanges(task)) await unpin(this.repository, [`tasks/${task.id}/base`]);
+    if (!hasChanges(task)) await unpin(this.repository, [`tasks/${task.id}/base`, resultRef(task)]);
   }
 
   /** Resolves when nothing is being read from the task's worktree or done to it. */
@@ -161,8 +162,28 @@ export class Worktrees {
     await Promise.all([...this.pools.values()].map((pool) => pool.idle()));
   }
 
+  private filesOf(task: TaskRecord, start = task.result?.commit): TaskWorkspace {
+    return new TaskWorkspace({
+      repository: this.repository,
+      pool: this.pool('child', task.lease.root),
+      owner: task.lease.owner,
+      base: task.base ?? task.snapshot.commit,
+      start,
+      ref: resultRef(task),
+      scope: scopeOf(task),
+    });
+  }
+
   private async reopen(task: TaskRecord): Promise<string> {
-    if (isMergeable(task)) return (await this.workspaceOf(task).worktree()).folder;
+    if (isMergeable(task)) return (await this.filesOf(task).worktree()).folder;
+    const running = task.scope.length > 0 && this.running.get(task.id);
+    if (running) {
+      const opened = await running.worktree().catch((error: unknown) => {
+        if (this.running.has(task.id)) throw error;
+        throw new DeputyError('stale', `${task.name} ended meanwhile. Open its worktree again.`);
+      });
+      return opened.folder;
+    }
     const why = hasEnded(task) ? 'has no open changes, so it has no worktree' : 'has no worktree yet';
     throw new DeputyError('invalid-request', `${task.name} ${why}.`);
   }
@@ -194,7 +215,7 @@ export class Worktrees {
     tidy: boolean,
   ): Promise<Capture | undefined> {
     if (task.scope.length === 0 || !task.base) return undefined;
-    const workspace = this.workspaceOf(task);
+    const workspace = this.filesOf(task);
     const worktree = await this.find(task);
     const recorded = task.result;
     if (!worktree) {
