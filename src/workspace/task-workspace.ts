@@ -220,7 +220,7 @@ export class TaskWorkspace {
 
   private async change(
     paths: RepoPath[],
-    work: (files: Draft | WorktreeFiles) => Promise<boolean | void>,
+    work: (files: Draft | WorktreeFiles) => Promise<unknown>,
   ): Promise<void> {
     if ((await this.mayDraft()) && (await work(this.draft))) return;
     const files = new WorktreeFiles(await this.worktree(), await this.bounds());

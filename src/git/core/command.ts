@@ -58,6 +58,9 @@ export const INTERNAL_FLAGS = [
   'maintenance.auto=false',
 ].flatMap((setting) => ['-c', setting]);
 
+/** Makes git notice every write to a file: a command can reset its mtime, but not its ctime. */
+export const STRICT_STAT = ['-c', 'core.trustCtime=true', '-c', 'core.checkStat=default'];
+
 /** Git's variables that describe its installation and its user. The others could point it at another repository. */
 const INHERITED =
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|SSH\w*|SSL_\w+|LFS_\w+|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/i;

@@ -1,3 +1,4 @@
+import { mapInBatches } from './batches';
 import type { GitRunner } from './command';
 import { listEntries, parseTree, SUBMODULE_MODE, type PathEntry, type TreeEntry } from './entries';
 import { conversionsOf, filteredAmong, requireReadable, smudged, type Conversions } from './filters';
@@ -88,6 +89,14 @@ export class TreeReader {
       ]);
       return all.filter(({ path }) => !outside.has(path));
     });
+  }
+
+  /** The regular files among these paths, outside submodules and in the order given. */
+  async filesAmong(paths: RepoPath[]): Promise<PathEntry[]> {
+    const found = await mapInBatches(paths, (path) => this.find(path));
+    return found.flatMap((each, at) =>
+      each?.tree === this && each.path === paths[at] && kindOf(each) === 'file' ? each : [],
+    );
   }
 
   /** The submodules of this tree itself. */

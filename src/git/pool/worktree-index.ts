@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, lutimes, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapInBatches } from '../core/batches';
-import { splitFields } from '../core/command';
+import { splitFields, STRICT_STAT } from '../core/command';
 import { indexInfo, SET_ENTRIES, type PathEntry } from '../core/entries';
 import { LFS_OFFLINE } from '../core/filters';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
@@ -14,8 +14,6 @@ import { below, statIfPresent } from './worktree-disk';
 const FLAGS = [
   'index.sparse=false',
   'core.untrackedCache=false',
-  'core.trustCtime=true', // A command can reset a file's mtime, but not its ctime.
-  'core.checkStat=default',
   'submodule.recurse=false',
   LFS_OFFLINE,
 ].flatMap((setting) => ['-c', setting]);
@@ -192,6 +190,8 @@ export class WorktreeIndex {
     const { root: workTree, indexFile } = this.places;
     const place = { gitDir: this.repository.gitDir, workTree, indexFile };
     const sparse = ['-c', `core.sparseCheckout=${existsSync(this.sparseMark)}`];
-    return (await this.repository.gitBytes([...FLAGS, ...sparse, ...args], { ...place, ...options })).bytes;
+    return (
+      await this.repository.gitBytes([...FLAGS, ...STRICT_STAT, ...sparse, ...args], { ...place, ...options })
+    ).bytes;
   }
 }

@@ -1,5 +1,5 @@
 import { DeputyError } from '../../contract/errors';
-import { GitFailure, pastBytes } from '../../git/core/command';
+import { GitFailure, pastBytes, type GitOutput } from '../../git/core/command';
 import type { GitOptions, Repository } from '../../git/core/repository';
 
 export interface Query {
@@ -43,40 +43,45 @@ export async function grep(
   place: string,
   options: GitOptions,
 ): Promise<Hits> {
-  const { pattern, context = 0, ignoreCase, literal, filesOnly } = query;
-  const run = (syntax: string): ReturnType<Repository['gitBytes']> => {
-    const output = filesOnly ? ['-l'] : ['-n', '--column', `-m${MATCHES_SHOWN + 1}`, `-C${context}`];
-    const flags = [
-      '-z',
-      '-I',
-      '--no-color',
-      '--no-recurse-submodules',
-      syntax,
-      ...(ignoreCase ? ['-i'] : []),
-    ];
-    const [tooLong, tooMany] = [pastBytes(BYTES_GATHERED), pastLines(LINES_GATHERED)];
+  const { pattern, context = 0, filesOnly } = query;
+  const output = filesOnly ? ['-l'] : ['-n', '--column', `-m${MATCHES_SHOWN + 1}`, `-C${context}`];
+  const { bytes, cut } = await inSyntaxOf(query, (command) => {
+    const [tooLong, tooMany] = [pastBytes(BYTES_GATHERED), pastCount(0x0a, LINES_GATHERED)];
     const isEnough = (chunk: Buffer): boolean => tooLong(chunk) || tooMany(chunk);
-    const args = ['grep', ...flags, ...output, '-e', pattern, place, '--'];
+    const args = [...command, ...output, '-e', pattern, place, '--'];
     return repository.gitBytes(args, { ...options, allowExit: [1], isEnough });
-  };
-  const { bytes, cut } = await run(literal ? '--fixed-strings' : '--perl-regexp')
-    .catch((error: unknown) => {
-      // Models write Perl's syntax, but Apple's git is built without it.
-      if (error instanceof GitFailure && error.stderr.includes('USE_LIBPCRE'))
-        return run('--extended-regexp');
-      throw error;
-    })
-    .catch((error: unknown) => {
-      const why = error instanceof GitFailure && /^fatal: -e option, (.*)/s.exec(error.stderr)?.[1];
-      if (!why) throw error;
-      throw new DeputyError(
-        'invalid-request',
-        `The pattern is not valid: ${why.trim()}. Mend it, or set literal.`,
-      );
-    });
+  }).catch((error: unknown) => {
+    const why = error instanceof GitFailure && /^fatal: -e option, (.*)/s.exec(error.stderr)?.[1];
+    if (!why) throw error;
+    throw new DeputyError(
+      'invalid-request',
+      `The pattern is not valid: ${why.trim()}. Mend it, or set literal.`,
+    );
+  });
   // Git puts a commit's id before each path. Latin1 keeps its columns, which count bytes, right.
   const skipped = place.startsWith('-') ? 0 : place.length + 1;
   return { files: parse(bytes.toString('latin1'), skipped, filesOnly), cut };
+}
+
+/** `run` gets the start of a `git grep` that reads patterns as the query means them. */
+export function inSyntaxOf(
+  { literal, ignoreCase }: Query,
+  run: (command: string[]) => Promise<GitOutput>,
+): Promise<GitOutput> {
+  const command = [
+    'grep',
+    '-z',
+    '-I',
+    '--no-color',
+    '--no-recurse-submodules',
+    ...(ignoreCase ? ['-i'] : []),
+  ];
+  return run([...command, literal ? '--fixed-strings' : '--perl-regexp']).catch((error: unknown) => {
+    // Models write Perl's syntax, but Apple's git is built without it.
+    if (error instanceof GitFailure && error.stderr.includes('USE_LIBPCRE'))
+      return run([...command, '--extended-regexp']);
+    throw error;
+  });
 }
 
 function parse(output: string, skipped: number, filesOnly = false): Hits['files'] {
@@ -110,10 +115,11 @@ function decode(latin1: string): string {
   return Buffer.from(latin1, 'latin1').toString();
 }
 
-function pastLines(most: number): (chunk: Buffer) => boolean {
-  let lines = 0;
+/** For `isEnough`: a byte has been printed more than so many times. */
+export function pastCount(byte: number, most: number): (chunk: Buffer) => boolean {
+  let seen = 0;
   return (chunk) => {
-    for (let at = chunk.indexOf(0x0a); at >= 0; at = chunk.indexOf(0x0a, at + 1)) lines++;
-    return lines > most;
+    for (let at = chunk.indexOf(byte); at >= 0; at = chunk.indexOf(byte, at + 1)) seen++;
+    return seen > most;
   };
 }

@@ -5,7 +5,7 @@ import { count } from '../../contract/wording';
 import { mapInBatches } from '../../git/core/batches';
 import { withinSearchTime } from '../../git/core/bounded';
 import type { PathEntry } from '../../git/core/entries';
-import { withCheckout } from '../../git/core/filters';
+import { filteredAmong, withCheckout } from '../../git/core/filters';
 import type { CommitId, RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
 import type { Repository } from '../../git/core/repository';
@@ -17,6 +17,7 @@ import { Scope } from '../../scope/scope';
 import { grep } from './grep';
 import type { Hits, Query } from './grep';
 import { listHits } from './listing';
+import { MOST_SHORTLISTED, shortlist } from './shortlist';
 
 /** Each has to be written to disk first. */
 const FILTERED_BYTES = 64 * 2 ** 20;
@@ -80,16 +81,22 @@ async function searchSource(
   signal: AbortSignal,
 ): Promise<{ hits: Hits[]; unsearched: RepoPath[] }> {
   const tree = repository.tree(commit);
-  const [entries, filtered, outside] = await Promise.all([
-    tree.entries(),
-    tree.filtered(),
-    tree.outsideCone(),
-  ]);
-  const isEverything = !query.glob && !scope.prefix;
-  const matching = isEverything
-    ? undefined
-    : new Set(await scope.filter(entries.map(({ path }) => inside(home, path))));
-  const wanted = entries.filter(({ path }) => matching?.has(inside(home, path)) ?? true);
+  const inScope = async (entries: PathEntry[]): Promise<PathEntry[]> => {
+    const matching = new Set(await scope.filter(entries.map(({ path }) => inside(home, path))));
+    return entries.filter(({ path }) => matching.has(inside(home, path)));
+  };
+  let chosen = query.glob || scope.prefix ? await inScope(await tree.entries()) : undefined;
+  if (!chosen || chosen.length > MOST_SHORTLISTED) {
+    const few = await shortlist(repository, { commit, query }, signal);
+    if (few) chosen = chosen ? await inScope(few) : few;
+  }
+  const wanted = chosen ?? (await tree.entries());
+  const filtered = await (chosen
+    ? filteredAmong(
+        repository,
+        chosen.map(({ path }) => path),
+      )
+    : tree.filtered());
   const plain = wanted.filter(({ path }) => !filtered.has(path));
   const behindFilter = await worthChecking(
     repository,
@@ -97,7 +104,7 @@ async function searchSource(
   );
 
   const hits: Hits[] = [];
-  if (plain.length === entries.length && outside.size === 0) {
+  if (!chosen && filtered.size === 0 && (await tree.outsideCone()).size === 0) {
     hits.push(await grep(repository, query, commit, { signal }));
   } else if (plain.length > 0) {
     const search = (indexFile: string): Promise<Hits> =>
