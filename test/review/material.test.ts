@@ -16,7 +16,10 @@ async function shown({ engine }: TestWindow, request: ReviewRequest) {
 
 test('a change comes numbered inside its whole function, and a renamed file as its diff', async () => {
   const method = (n: number) => `  m${n}(\n    a,\n  ) {\n${lines(12, (k) => `    step(${n}, ${k});`)}  }\n`;
-  const shop = `class Shop {\n${lines(20, method)}}\n`;
+  const shop = `class Shop {\n${lines(20, method)}}\n`.replace(
+    'step(10, 2);\n    step(10, 3);',
+    'say(`two\nlines`);',
+  );
   const long = lines(3_000, (n) => `const value${n} = ${n};`);
   const w = await openWindow({ files: { 'shop.js': shop, 'old.js': long, 'same.js': 'same();\n' } });
   w.repository.git('mv', 'old.js', 'new.js');

@@ -30,7 +30,7 @@ test('search gives context, ignores case, takes plain text, names files, and say
     { pattern: 'many', glob: 'more.txt' },
     { pattern: 'needle' },
   ]);
-  expect(context).toBe('1- one\na.txt:2: Two (2)\n3- three\n--\n5- five\na.txt:6: two');
+  expect(context).toBe('-- a.txt\n1- one\na.txt:2: Two (2)\n3- three\n-- a.txt\n5- five\na.txt:6: two');
   expect([literal, names]).toEqual(['a.txt:2: Two (2)', 'fifty.txt\nmore.txt']);
   expect(invalid).toMatch(/not valid.*set literal/);
   expect(fifty?.split('\n')).toHaveLength(50);

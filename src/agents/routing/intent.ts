@@ -29,6 +29,11 @@ const CODING_VERBS = wordSet(`
   switch swap increase decrease reduce prevent strip wrap expose develop purge erase wipe prune sort put
   allow disallow throw rework reorder`);
 
+/** These begin a change about as often as they say how to answer, as in "Use the logs" or "Return a list". */
+const DOUBTFUL_VERBS = wordSet(`
+  use return include exclude export import restore ensure let have call exit accept reject require ignore skip
+  keep stop pass assume prepare clarify link mention comment trim pin unify cache log validate raise emit`);
+
 const QUESTION_WORDS = wordSet('what why how where when which who whose is are does did should was were has');
 const AUXILIARY_QUESTION =
   /^(do|can|could|will|would|have) (we|i|you|it|this|that|they|the|these|our|a|any)\b/;
@@ -133,4 +138,11 @@ export function classifyWork(text: string): Work {
 
 export function asksForChange(text: string): boolean {
   return ['coding', 'mixed'].includes(classifyWork(text));
+}
+
+/** Asks nothing, and reads like an order or a wish that could be for a change. */
+export function mayAskForChange(text: string): boolean {
+  const [first] = clausesOf(text);
+  if (!first || text.includes('?') || classifyWork(text) !== 'unknown') return false;
+  return DOUBTFUL_VERBS.has(first.verb) || /^(\S+ ){1,3}(should|must) /.test(first.text);
 }

@@ -1,6 +1,7 @@
 const CONTEXT_LINES = 3;
 /** A function or other block around a change is shown whole if it is no longer than this. */
 export const BLOCK_LINES = 150;
+const STRING_LINES = 20;
 const GAP = '…';
 
 /** One line of a hunk. A removed line has no number. */
@@ -38,6 +39,19 @@ function depthOf({ text }: Row): number {
   return /^([)\]{}]|end\b)/.test(text.slice(indent)) ? indent + 0.5 : indent;
 }
 
+/** The later lines of a string in backticks are indented as its text is, and say nothing of blocks. */
+function depthsOf(rows: Row[]): number[] {
+  const depths = rows.map(depthOf);
+  let opened = -Infinity;
+  for (const [at, { mark, text }] of rows.entries()) {
+    if (mark === '-' || text.split('`').length % 2 === 1) continue;
+    const closes = at - opened <= STRING_LINES;
+    if (closes) depths.fill(Infinity, opened + 1, at + 1);
+    opened = closes ? -Infinity : at;
+  }
+  return depths;
+}
+
 /** The outermost block around a row that is short enough. Indentation marks blocks in nearly every language. */
 function blockAround(depths: number[], at: number): [first: number, last: number] {
   let block: [number, number] = [at, at];
@@ -54,7 +68,7 @@ function blockAround(depths: number[], at: number): [first: number, last: number
 }
 
 function shownRows(rows: Row[]): Row[][] {
-  const depths = rows.map(depthOf);
+  const depths = depthsOf(rows);
   const shown = rows.map(() => false);
   for (const [at, { mark, text }] of rows.entries()) {
     if (mark === ' ') continue;

@@ -25,7 +25,7 @@ export function listHits({ files, cut }: Hits, { context = 0, filesOnly }: Query
     let previous = -1;
     for (const { number, text, matches } of lines) {
       if (matches && (shown === most || shown - before === eachFile)) break;
-      if (context > 0 && listing.length > 0 && number !== previous + 1) add('--');
+      if (context > 0 && number !== previous + 1) add(`-- ${path}`);
       // A path on every line of context can be half of the answer.
       if (!add(matches ? `${path}:${number}: ${text}` : `${number}- ${text}`)) break;
       if (matches) shown++;

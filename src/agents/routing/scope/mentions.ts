@@ -66,7 +66,7 @@ function rootOf(word: string): string {
   return word.startsWith(stem) ? stem : stem.slice(0, -1);
 }
 
-function termsIn(request: string): { names: string[]; words: string[] } {
+export function termsIn(request: string): { names: string[]; words: string[] } {
   const prose = request.slice(0, LEADING_CHARACTERS).replace(/\S+:\/\/\S+|\S+\/\S+/g, ' ');
   const clauses = clausesOf(prose).filter(({ kind }) => kind !== 'prohibition');
   const wished = clauses.map(({ text }) => text).join(' ');

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Repository } from '../../../git/core/repository';
 import { unique } from '../../definition/spelling';
-import { asksForChange, clausesOf, LEADING_CHARACTERS } from '../intent';
-import { filesMentioning } from './mentions';
+import { asksForChange, clausesOf, LEADING_CHARACTERS, mayAskForChange } from '../intent';
+import { filesMentioning, termsIn } from './mentions';
 import type { Mention } from './mentions';
 import { isSource, isTest, newTestOf, testsOf } from './tests';
 
@@ -11,6 +11,7 @@ const MOST_NAMESAKES = 3;
 const MOST_MENTIONING = 4;
 /** A file is taken if it scores this share of the best one's score. */
 const CLOSE_TO_BEST = 0.5;
+const EXAMPLE = /(^|\/)(example|sample|demo|fixture)s?\//;
 
 /** A workspace folder's repository and the paths of its files. */
 export interface Project {
@@ -28,7 +29,8 @@ function pathsIn(
     .filter((clause) => clause.kind === 'prohibition')
     .flatMap((clause) => tokensOf(clause.text));
   const tokens = tokensOf(prompt).filter((token) => !forbidden.includes(token.toLowerCase()));
-  const namesakes = findNamesakes(tokens, files);
+  const owners = tokens.flatMap((token) => /^[A-Z]\w+(?=[.#]\w+\()/.exec(token)?.[0] ?? []);
+  const namesakes = findNamesakes([...tokens, ...owners, 'readme'], files);
   const resolve = (token: string): string[] => {
     const found = namesakes.get(token.toLowerCase()) ?? [];
     const exact = found.find((path) => path === token || path === activeFile);
@@ -40,12 +42,29 @@ function pathsIn(
   if (activeFile && /\b(this|current|open) (file|function|class|method|component)\b/i.test(prompt)) {
     spelled.push(activeFile);
   }
-  return { spelled, hinted: tokens.filter((token) => token.length > 2).flatMap(resolve) };
+  // "Option.env()" names its class, and the docs are as often in the README as in their folder.
+  const hinted = [...tokens, ...owners, ...(/\bdoc(s|umentation)\b/i.test(prompt) ? ['readme'] : [])]
+    .filter((token) => token.length > 2)
+    .flatMap(resolve)
+    .filter((path) => !EXAMPLE.test(path) || /\b(example|sample|demo|fixture)/i.test(prompt));
+  return { spelled, hinted };
 }
 
 function best(mentions: Mention[]): string[] {
   const least = (mentions[0]?.score ?? 0) * CLOSE_TO_BEST;
   return mentions.flatMap(({ path, score }) => (score >= least ? path : [])).slice(0, MOST_MENTIONING);
+}
+
+/** Source files such as suggestSimilar.js for "suggestions", by a word that few of them have in their name. */
+function namedAfterWords(prompt: string, files: string[]): string[] {
+  const compounds = files.filter(
+    (path) => /[a-z][A-Z_-][^/]*$/.test(path) && isSource(path) && !EXAMPLE.test(path),
+  );
+  return termsIn(prompt).words.flatMap((root) => {
+    const word = new RegExp(`[/_-]${root}[^/]*$`);
+    const found = compounds.filter((path) => word.test(`/${path}`.replace(/[A-Z]/g, '_$&').toLowerCase()));
+    return found.length <= MOST_NAMESAKES ? found : [];
+  });
 }
 
 /** With `mayAdd`, a source file that has no test gets a place for one. */
@@ -79,7 +98,8 @@ export async function filesConcerned(
   const found = isAboutCode
     ? [isSource, isTest].flatMap((is) => best(mentions.filter(({ path }) => is(path))))
     : [];
-  return withTests([...hinted, ...found], files, wantsTest).slice(0, MOST_PATTERNS);
+  const titled = isAboutCode ? namedAfterWords(prompt, files) : [];
+  return withTests([...hinted, ...found, ...titled], files, wantsTest).slice(0, MOST_PATTERNS);
 }
 
 /** The existing source files that a text names, or that use its code names. A model may have written the text. */
@@ -99,9 +119,10 @@ export function scopeAfterReport(files: string[], cited: string[], summary: stri
 
 /** A starting point for the user to edit: the files concerned, else the open file's folder, else everything. */
 export async function proposeScope(project: Project, prompt: string, activeFile?: string): Promise<string[]> {
-  if (!asksForChange(prompt)) return [];
+  const isSure = asksForChange(prompt);
+  if (!isSure && !mayAskForChange(prompt)) return [];
   const concerned = await filesConcerned(project, prompt, activeFile);
-  return concerned.length > 0 ? concerned : [nearby(activeFile)];
+  return concerned.length > 0 || !isSure ? concerned : [nearby(activeFile)];
 }
 
 function tokensOf(text: string): string[] {
