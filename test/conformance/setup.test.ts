@@ -188,7 +188,10 @@ describe('connecting', () => {
       const closed = await serveLoopback(() => {});
       await closed.close();
 
-      expect(await causeOf(httpError(401, 'No'))).toMatch(/^no-model: .* did not accept the key \(401: No\)/);
+      expect(await causeOf(httpError(401, 'No'))).toBe(
+        `no-model: ${new URL(server.origin).host} did not accept the key (401: No).`,
+      );
+      expect(await causeOf(httpError(400, 'No'))).toBe('no-model: The server refused (400: No).');
       expect(await causeOf(httpError(403, 'No'))).toMatch(/forbids this request \(403: No\)/);
       expect(await causeOf(httpError(404, 'model a not found'))).toMatch(/has no such model/);
       expect(await causeOf(httpError(402, 'No'))).toMatch(/quota or credit/);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { DeputyError } from '../../contract/errors';
-import { chooseModel } from '../../models/choose-model';
+import { chooseModel, named } from '../../models/choose-model';
 import { modelIdOf, type Connection } from '../../models/connected/connection';
 import { CONNECTED_VENDOR } from '../../models/connected/models';
 import { keyOf, type Model, type Models } from '../../models/model';
@@ -31,14 +31,18 @@ async function connect(connections: Connections, models: Models): Promise<void> 
   const { connection, key } = given;
   const present = await chosenModel(models);
   await connections.add(connection, key);
+  // One model at two addresses has the address in its name from now on.
+  const listed = await models.list();
+  const nameOf = (full: string): string => named(listed, full)?.name ?? full;
+  const connected = `${nameOf(fullNameOf(connection))} is connected`;
   const use = (): Thenable<void> => saveUserSetting('model', fullNameOf(connection));
   if (present && keyOf(present) !== fullNameOf(connection)) {
-    return notify('info', `${connection.model} is connected. Tasks still use ${present.name}.`, {
+    return notify('info', `${connected}. Tasks still use ${nameOf(keyOf(present))}.`, {
       'Use for Tasks': use,
     });
   }
   await use();
-  notify('info', `${connection.model} is connected, and tasks will use it.`);
+  notify('info', `${connected}, and tasks will use it.`);
 }
 
 async function disconnect(connections: Connections, models: Models): Promise<void> {

@@ -4,7 +4,7 @@ import { DeputyError, messageOf } from '../../contract/errors';
 import { ModelError } from '../failures';
 import { callsOf, type Answer, type Model, type ModelMessage, type Price } from '../model';
 import { keyInEnvironment, SMALLEST_CONTEXT_TOKENS, type Connection, type Server } from './connection';
-import { hungError, NO_TOOLS } from './errors';
+import { hungError, NEW_KEY, NO_TOOLS } from './errors';
 import { checkedKey, connectedModel } from './models';
 import { showOllamaModel } from './ollama';
 import { catalogueOf, isOwnServer, priceOf } from './profile';
@@ -151,8 +151,9 @@ const OPENINGS: Partial<Record<ModelError['kind'], string>> = {
 };
 
 function refusalFor(error: unknown): DeputyError {
-  const said = messageOf(error).replace(/\.$/, '');
-  const isBare = /^\d{3}\b/.test(said);
+  // Whoever reads this is giving a key already.
+  const said = messageOf(error).replace(new RegExp(`\\.( ${NEW_KEY})?$`), '');
+  const isBare = /^\d{3}(:|$)/.test(said);
   const opening = (error instanceof ModelError && OPENINGS[error.kind]) || (isBare && 'The server refused');
   return new DeputyError('no-model', opening ? `${opening} (${said}).` : `${said}.`);
 }

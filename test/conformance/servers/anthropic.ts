@@ -96,7 +96,10 @@ export const anthropic: Dialect<MessagesBody> = {
   pieces: (body) => [
     body.tools,
     body.system,
-    ...body.messages.map((each) => ({ ...each, content: partsOf(each) })),
+    // The last message can be an empty one that sets the effort. It has no block to mark, and no tokens.
+    ...body.messages
+      .filter((each) => each !== body.messages.at(-1) || each.content.length > 0)
+      .map((each) => ({ ...each, content: partsOf(each) })),
   ],
 
   writer() {
