@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectionOf } from '../../src/models/connected/connection';
 import { connectedModel } from '../../src/models/connected/models';
@@ -161,4 +163,20 @@ test.each([
   [200, '{"error":"Unexpected endpoint"}', { kind: 'provider', detail: 'Unexpected endpoint' }],
 ])('%i %s is understood', async (status, body, expected) => {
   await expect(ask((await replying([{ status, body }])).model)).rejects.toMatchObject(expected);
+});
+
+test('an Ollama that holds the line after its answer is hung up on, and nothing is thrown later', async () => {
+  let hungUp: Promise<unknown> | undefined;
+  const line = Buffer.from('{"message":{"content":"né"},"done":true}\n');
+  const inLetter = line.indexOf('é') + 1;
+  const server = await serveLoopback(async (_, response) => {
+    hungUp = once(response, 'close');
+    response.write(line.subarray(0, inLetter));
+    await sleep(10);
+    response.write(line.subarray(inLetter));
+  });
+  onTestFinished(server.close);
+  const entry = { provider: 'ollama', baseUrl: server.origin, model: 'local', contextTokens: 8_192 };
+  expect(textOf(await ask(await connectedModel(entry)))).toBe('né');
+  await hungUp;
 });

@@ -4,9 +4,13 @@ import { CHAT_TOOLS } from '../../src/chat/tool-specs';
 import { connectionOf } from '../../src/models/connected/connection';
 import { connectedModel } from '../../src/models/connected/models';
 import { offersOf, tryConnection } from '../../src/models/connected/setup';
+import { REVIEW_TOOL } from '../../src/mcp/review-tool';
 import { jsonSchemaOf } from '../../src/models/input-schema';
 import type { Model } from '../../src/models/model';
 import { makePlan } from '../../src/planning/planner';
+import { runReview } from '../../src/review/review';
+import type { Plan } from '../../src/workers/own/context-room';
+import { notesRequest } from '../../src/workers/own/summary';
 import { ask } from '../conformance/harness';
 import { openWindow, read, write } from '../support/engine';
 import { call, report, ScriptedModel, steps } from '../support/scripted-model';
@@ -19,6 +23,13 @@ const saying = (text: string) => ({
   tools: [],
   messages: [{ role: 'user' as const, text }],
 });
+
+/** Found by their files, so that a new tool cannot be overlooked. */
+const CHILD_TOOLS = Object.values(
+  import.meta.glob<object>('../../src/workers/own/tools/*.ts', { eager: true }),
+)
+  .flatMap((exported) => Object.values(exported))
+  .flatMap((each) => (each.toolClass ? each.name : []));
 
 /** About 7,500 of the tiny model's tokens. */
 const LONG = 'hi '.repeat(5_000);
@@ -73,13 +84,19 @@ describe.each([
       }),
     );
     await engine.peers.wait(await engine.peers.invoke({ agent: 'explorer', text: 'What is there?' }));
+    await runReview(engine, { target: { paths: ['src/a.txt'] } });
+    const plan = { limit: real.maxInputTokens, summaryTokens: 1_000 } as Plan;
+    await ask(real, notesRequest([], scripted.requests[1]!.messages, plan));
     scripted.script = () =>
       call('submit_plan', { steps: [{ id: 'a', description: 'A', route: 'direct', prompt: 'Do it.' }] });
     await makePlan(engine, 'Look around', { alwaysSplit: true });
     const declared = manifest.contributes.languageModelTools.map(
       ({ name, modelDescription, inputSchema }) => ({ name, description: modelDescription, inputSchema }),
     );
-    const own = Object.entries(CHAT_TOOLS).map(([name, { description, input }]) => ({
+    const own = Object.entries({
+      ...CHAT_TOOLS,
+      review: { ...REVIEW_TOOL, input: REVIEW_TOOL.inputSchema },
+    }).map(([name, { description, input }]) => ({
       name,
       description,
       inputSchema: jsonSchemaOf(input),
@@ -87,13 +104,8 @@ describe.each([
     for (const tools of [declared, own]) await ask(real, { tools });
 
     expect(refusals).toEqual([]);
-    expect([...offered].sort()).toEqual(
-      expect.arrayContaining(
-        'delegate delete_file edit_file git_read list_files move_file read_file report request_scope run_command search submit_plan web_fetch web_search write_file'.split(
-          ' ',
-        ),
-      ),
-    );
+    expect(CHILD_TOOLS).toContain('read_file');
+    expect([...offered]).toEqual(expect.arrayContaining([...CHILD_TOOLS, 'report', 'submit_plan']));
     const sent = scripted.requests;
     expect(
       sent.some(({ tools }) => JSON.stringify(tools).includes('"refusal"')),

@@ -1,6 +1,4 @@
 // Ollama's own API, which the library lacks. Only there can a request choose its context size.
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { messageOf } from '../../contract/errors';
 import { callsOf, keyOf, textOf, type Answer, type Block } from '../model';
@@ -70,10 +68,8 @@ export async function askOllama(exchange: Exchange): Promise<Answer> {
   try {
     const url = `${baseFor(profile.route, 'ollama')}/api/chat`;
     const { body } = await wire.fetch(url, { ...posting(bodyOf(exchange)), signal });
-    // Readline stops listening at the last line, and a late abort must not go unhandled.
-    const input = Readable.from(body ?? []).on('error', () => {});
-    for await (const line of createInterface({ input })) {
-      if (!line) continue;
+    for await (const line of linesOf(body)) {
+      if (!line.trim()) continue;
       const { message, done, done_reason: reason, ...counts } = lineSchema.parse(JSON.parse(line));
       for (const [kind, text] of [
         ['thinking', message.thinking],
@@ -103,6 +99,17 @@ export async function askOllama(exchange: Exchange): Promise<Answer> {
   } catch (error) {
     throw wire.explain(messageOf(error));
   }
+}
+
+/** Node's readline would throw an abort that comes after the last line, where nothing can catch it. */
+async function* linesOf(body: Response['body']): AsyncIterable<string> {
+  let rest = '';
+  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield rest;
 }
 
 function bodyOf(exchange: Exchange): object {
