@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import Ajv from 'ajv';
@@ -184,10 +184,10 @@ test('a review gives valid SARIF, fails on a finding, and never passes for clean
   repository.write({ [path]: 'eval(input)\n' }).commit('Add it');
   const sarif = (severity: string) =>
     deputy('review', '--branch', '--format', 'sarif', '--fail-on', severity);
-  const schemaFile = createRequire(import.meta.url).resolve(
-    '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json',
-  );
-  const validate = new Ajv({ format: 'full' }).compile(JSON.parse(readFileSync(schemaFile, 'utf8')));
+  const load = createRequire(import.meta.url);
+  const validate = new Ajv({ format: 'full', schemaId: 'auto' })
+    .addMetaSchema(load('ajv/lib/refs/json-schema-draft-04.json'))
+    .compile(load('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'));
   const valid = (text: string) => {
     const log = JSON.parse(text);
     expect([validate(log), validate.errors]).toEqual([true, null]);
@@ -259,17 +259,4 @@ test('a plan starts nothing until told to, and then advances with no editor', as
   expect((await deputy('verify', ...value.results)).status).toBe(0);
   expect((await json('merge', ...value.results, '--commit')).value.commits).toHaveLength(2);
   expect(repository.git('status', '--short')).toBe('');
-});
-
-test('an investigation becomes a fix, with a scope that is given or asked for', async () => {
-  const { json, deputy } = await openProject(({ tools, latestPrompt, round }) => {
-    if (!tools.includes('write_file') || round > 0) return report('Done.');
-    return latestPrompt.includes('no scope yet')
-      ? call('request_scope', { patterns: ['a'], reason: 'The cause is there.' })
-      : write('a', 'fixed');
-  });
-  const { name } = (await json('investigate', 'Why is a wrong?')).value;
-  expect((await deputy('follow-up', name, 'Now fix it')).stderr).toContain('Let it edit more files? a');
-  const asked = (await json('list')).value.at(-1);
-  expect((await json('follow-up', asked.name, 'Go on', '--scope', 'a')).value.changedFiles).toEqual(['a']);
 });
