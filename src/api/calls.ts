@@ -14,6 +14,7 @@ import { mergeOptionsSchema } from '../tasks/merge/refusals';
 import { requireAgent } from '../tasks/start/assign';
 import { toTask } from '../tasks/state/record';
 import { toVerdict } from '../verify/verdict';
+import { findingCalls } from './findings';
 
 const idSchema = z.string();
 const idsSchema = z.tuple([idSchema], idSchema);
@@ -71,6 +72,7 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       return engine.gate.undo();
     },
     review: async (request) => runReview(await engineFor(request), request),
+    ...findingCalls(engines),
     investigate: async (question, options) =>
       toTask(await investigate(await engineFor(options), { kind: 'question', question }, { origin: 'api' })),
     transcript: async (id) => (await holderOf(id)).tasks.transcript(id),

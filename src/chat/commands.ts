@@ -4,9 +4,8 @@ import { count } from '../contract/wording';
 import { draftPlan } from '../planning/plans';
 import { planProgress } from '../planning/progress';
 import { escapeMarkdown } from '../review/escape';
-import { EVIDENCE_CAVEAT } from '../review/findings';
 import { investigate } from '../review/investigate';
-import { coverageMarkdown, findingMarkdown } from '../review/markdown';
+import { caveatsFor, coverageMarkdown, findingMarkdown } from '../review/markdown';
 import { taskOutcome } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import { describeCost, prepareReview } from '../review/prepare';
@@ -42,14 +41,15 @@ function reviewRequestOf(prompt: string, attachments: string[]): ReviewRequest {
   return { target: attachments.length > 0 ? { paths: attachments } : 'uncommitted', focus: prompt };
 }
 
-function showFindings(id: string, { findings, unsupported }: ReviewOutcome, reply: Reply): void {
+function showFindings(id: string, outcome: ReviewOutcome, reply: Reply): void {
+  const { findings, unsupported } = outcome;
   for (const finding of findings.slice(0, FINDINGS_SHOWN)) {
     reply.location(finding);
     reply.markdown(findingMarkdown(finding));
   }
   if (findings.length > FINDINGS_SHOWN)
     reply.markdown(`${findings.length - FINDINGS_SHOWN} more are in the panel.`);
-  if (findings.length > 0) reply.markdown(EVIDENCE_CAVEAT);
+  for (const caveat of caveatsFor(outcome)) reply.markdown(caveat);
   if (unsupported.length > 0) reply.markdown('## Unsupported findings');
   for (const finding of unsupported.slice(0, FINDINGS_SHOWN)) reply.markdown(findingMarkdown(finding));
   if (findings.length + unsupported.length > 0)

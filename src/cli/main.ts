@@ -37,6 +37,7 @@ function running<Args extends unknown[]>(
 
 const tasks = (): Promise<typeof import('./commands/tasks')> => import('./commands/tasks');
 const results = (): Promise<typeof import('./commands/results')> => import('./commands/results');
+const reviews = (): Promise<typeof import('./commands/review')> => import('./commands/review');
 const modelOption = (): Option =>
   new Option('--model <name>', 'a connected model, or PROVIDER/NAME with the key in its usual variable');
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -62,6 +63,8 @@ command(
   .option('--ref <ref>', 'review a branch, commit or range without checking it out')
   .option('--base <ref>', 'what a branch is compared with')
   .option('--focus <text>', 'what to look for')
+  .option('--challenge', 'have a second agent try to reproduce or refute each error and warning')
+  .option('--fresh', 'also read the files that have not changed since an earlier review')
   .addOption(
     new Option('--format <format>', 'how to print it')
       .choices(['text', 'markdown', 'sarif'])
@@ -75,7 +78,21 @@ command(
     ]),
   )
   .addOption(modelOption())
-  .action(running(async () => (await import('./commands/review')).review));
+  .action(running(async () => (await reviews()).review));
+command(
+  'fix <id> [findings...]',
+  "Delegate a fix of a review's or a task's findings",
+  'fix review-1a2b… 5f0c9e21d7aa',
+)
+  .addOption(modelOption())
+  .action(running(async () => (await reviews()).fix));
+command(
+  'dismiss <id> <findings...>',
+  'Dismiss findings until their code changes',
+  'dismiss review-1a2b… 5f0c9e21d7aa',
+)
+  .option('--undo', 'let them stand again')
+  .action(running(async () => (await reviews()).dismiss));
 command(
   'investigate <question>',
   'Answer a question about the code, with evidence',

@@ -39,6 +39,11 @@ export interface DeputyApi {
   restore(id: string): Promise<Task>;
   /** Resolves once finished. */
   review(request: ReviewRequest): Promise<Review>;
+  /** Challenges the open errors and warnings of a review, and resolves once that is finished. */
+  challenge(review: string): Promise<Review>;
+  /** `source` is a review or a task. Without `findings`, all that stand. Resolves once accepted. */
+  fix(source: string, findings?: string[]): Promise<Task>;
+  dismiss(source: string, findings: string[], options?: { undo?: boolean }): Promise<Review>;
   /** Resolves once accepted. */
   investigate(question: string, options?: InFolder): Promise<Task>;
   transcript(id: string): Promise<TranscriptEntry[]>;

@@ -1,3 +1,4 @@
+import type { ReviewFinding, ReviewRequest } from './review';
 import type { Step } from './task';
 
 interface GroupBase {
@@ -15,6 +16,17 @@ export interface ReviewGroup extends GroupBase {
   /** A part with no task could not be started. */
   parts: { task?: string; files: string[]; problem?: string }[];
   skipped: { path: string; reason: string }[];
+  /** The first release stored none of what follows. */
+  request?: ReviewRequest;
+  /** The files that were reviewed, as a task's record holds them. */
+  snapshot?: { commit: string; foreign?: object };
+  /** For each file, a hash of all that decides what its reviewer is shown and asked. */
+  prints?: [path: string, print: string][];
+  carried?: { files: string[]; findings: ReviewFinding[] };
+  /** The dismissals whose code was still there, and on which line. */
+  dismissals?: { id: string; line: number }[];
+  /** One with no task could not be started. */
+  challenges?: { task?: string; findings: string[]; problem?: string }[];
 }
 
 export interface PlanGroup extends GroupBase {

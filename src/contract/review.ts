@@ -22,7 +22,10 @@ export const reviewRequestSchema = z.object({
   /** The branch that a branch or a ref is compared with. */
   base: name.optional(),
   focus: z.string().trim().max(10_000).optional(),
+  /** Errors and warnings then go to fresh children, which try to reproduce or refute them. */
   challenge: z.boolean().optional(),
+  /** Also reads the files that have not changed since an earlier review. */
+  fresh: z.boolean().optional(),
   model: name.min(1).optional(),
   folder: z.string().max(4096).optional(),
 });
@@ -38,18 +41,50 @@ export interface LeftOut {
   reason: string;
 }
 
+export const STANDINGS = ['reproduced', 'upheld', 'refuted', 'unchallenged'] as const;
+
+/** A challenger's answer, and the line that it rests on, which was looked up like any quotation. */
+export const rulingSchema = z.object({
+  holds: z.boolean(),
+  reason: z.string(),
+  path: z.string(),
+  line: z.number(),
+  quote: z.string(),
+});
+
 export type ReviewFinding = CheckedFinding & {
   id: string;
-  standing: 'reproduced' | 'upheld' | 'refuted' | 'unchallenged';
+  standing: (typeof STANDINGS)[number];
+  ruling?: z.infer<typeof rulingSchema>;
+  dismissed?: boolean;
+  /** From an earlier review, since its file has not changed. */
+  carried?: boolean;
 };
 
 export interface Review {
   id: string;
   /** One line, which calls a review clean only if every part of it was reviewed. */
   summary: string;
-  /** Worst first. Those whose `evidence` is `unsupported` come last. */
+  /** Reproduced first, then worst first. Dismissed, refuted and unsupported ones come last, in that order. */
   findings: ReviewFinding[];
   reviewed: string[];
+  /** Those of `reviewed` that an earlier review read, and that have not changed since. */
+  carried: string[];
   notReviewed: LeftOut[];
   skipped: LeftOut[];
 }
+
+/** The user's word that a finding needs no mending. It holds for as long as `code` is in the file. */
+export const dismissalSchema = z.object({
+  /** The finding's. */
+  id: z.string(),
+  /** The review or task in which it was dismissed. */
+  source: z.string(),
+  at: z.number(),
+  path: z.string(),
+  message: z.string(),
+  /** The lines around the finding, trimmed, and its own place among them. */
+  code: z.array(z.string()),
+  offset: z.number(),
+});
+export type Dismissal = z.infer<typeof dismissalSchema>;

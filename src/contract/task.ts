@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { APPROVAL_MODES, requirementsSchema } from './agent';
 import { LIMITS } from './limits';
+import { reproductionSchema } from './reproduction';
+import type { FixProof, ReproductionRun } from './reproduction';
 import type { Spending } from './usage';
 
 export const promptSchema = z.string().max(LIMITS.promptCharacters).regex(/\S/, 'Must not be empty');
@@ -32,6 +34,13 @@ export const taskRequestSchema = z.object({
     .array(name)
     .max(LIMITS.findings * LIMITS.reviewers)
     .optional(),
+  /** Its verdict runs these copies, whatever the child makes of its own. */
+  reproductions: z
+    .array(reproductionSchema.extend({ finding: name }))
+    .max(LIMITS.reproductions)
+    .optional(),
+  /** The ids of the findings that it is to uphold or refute. */
+  challenges: z.array(name).max(LIMITS.findings).optional(),
 });
 export type TaskRequest = z.infer<typeof taskRequestSchema>;
 
@@ -43,9 +52,17 @@ export const findingSchema = z.object({
   absent: z.string().max(10_000).optional(),
   message: z.string().max(10_000),
   severity: z.enum(['error', 'warning', 'info']),
+  reproduction: reproductionSchema.optional(),
+  /** A challenger's answer: the id of the finding that this one bears out, or shows to be false. */
+  upholds: z.string().max(500).optional(),
+  refutes: z.string().max(500).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
-export type CheckedFinding = Finding & { evidence: 'confirmed' | 'moved' | 'unsupported' };
+export type CheckedFinding = Finding & {
+  evidence: 'confirmed' | 'moved' | 'unsupported';
+  /** Of its reproduction. `failed` means twice. */
+  run?: ReproductionRun;
+};
 
 export type FinishedStatus = 'completed' | 'partial' | 'failed' | 'cancelled' | 'interrupted';
 export type TaskStatus = 'queued' | 'running' | 'waiting' | FinishedStatus;
@@ -89,6 +106,8 @@ export interface Verdict {
   notes: string[];
   /** Only with `passed`. */
   tests?: TestEvidence;
+  /** For a fix of reproduced findings. They inform, and do not change `result`. */
+  reproductions?: FixProof[];
 }
 
 export interface MergeResult {

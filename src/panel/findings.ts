@@ -1,57 +1,55 @@
 import { DeputyError } from '../contract/errors';
-import type { ReviewFinding } from '../contract/review';
-import { fixFindings } from '../review/fix';
+import { describeProof, isProved } from '../contract/reproduction';
 import { followFindings } from '../review/follow';
 import type { FollowedFinding } from '../review/follow';
-import { outcomeNamed } from '../review/outcome';
+import { allFindings, outcomeNamed } from '../review/outcome';
 import type { ReviewOutcome } from '../review/outcome';
 import type { Engine } from '../tasks/engine';
-import type { TaskRecord } from '../tasks/state/record';
 import type { Desk } from './desk';
 import type { EngineAction } from './protocol/actions';
 import type { ReviewPage, ShownFinding, TaskPage } from './protocol/pages';
 
-function toShown({
-  id,
-  path,
-  line,
-  quote,
-  absent,
-  message,
-  severity,
-  evidence,
-}: ReviewFinding): ShownFinding {
-  return { key: id, path, line, quote, absent, message, severity, evidence };
+export function shownFindings(outcome: ReviewOutcome): ShownFinding[] {
+  return allFindings(outcome).map(({ id, ...finding }) => ({
+    ...finding,
+    key: id,
+    challenging: outcome.challenging.includes(id),
+  }));
 }
 
-export function shownFindings({ findings, unsupported }: ReviewOutcome): ShownFinding[] {
-  return [...findings, ...unsupported].map(toShown);
+function followed(engine: Engine, desk: Desk, outcome: ReviewOutcome): Promise<FollowedFinding[]> {
+  const { findings, dismissed, refuted } = outcome;
+  const supported = { ...outcome, findings: [...findings, ...dismissed, ...refuted] };
+  return followFindings(engine, supported, (path) => desk.presentText(engine, path));
 }
 
-async function followed(engine: Engine, desk: Desk, source: string): Promise<FollowedFinding[]> {
-  return followFindings(engine, await outcomeNamed(engine, source), (path) => desk.presentText(engine, path));
+function fixOf(engine: Engine, { id, fix }: FollowedFinding): ShownFinding['fix'] {
+  if (!fix) return undefined;
+  const proof = engine.tasks.proofOf(fix.id, id);
+  return {
+    id: fix.id,
+    name: fix.name,
+    merged: fix.disposition === 'merged',
+    proof: proof && { tone: isProved(proof) ? 'good' : 'warning', text: describeProof(proof) },
+  };
 }
 
 async function placed(
   engine: Engine,
   desk: Desk,
   source: string,
-  shown: ShownFinding[],
+  known: ShownFinding[],
 ): Promise<ShownFinding[]> {
-  if (shown.length === 0) return shown;
-  const byId = new Map((await followed(engine, desk, source)).map((finding) => [finding.id, finding]));
-  return shown.map((finding) => {
-    const { line = finding.line, gone, fix } = byId.get(finding.key) ?? {};
-    return {
-      ...finding,
-      line,
-      gone,
-      fix: fix && { id: fix.id, name: fix.name, merged: fix.disposition === 'merged' },
-    };
+  if (known.length === 0) return known;
+  const outcome = await outcomeNamed(engine, source);
+  const byId = new Map((await followed(engine, desk, outcome)).map((finding) => [finding.id, finding]));
+  return shownFindings(outcome).map((finding) => {
+    const now = byId.get(finding.key);
+    return now ? { ...finding, line: now.line, gone: now.gone, fix: fixOf(engine, now) } : finding;
   });
 }
 
-/** Puts a page's findings on their present lines, and says which are gone or fixed. */
+/** Puts a page's findings on their present lines, and says which are gone, fixed or dismissed. */
 export async function followingTheCode(
   engine: Engine,
   desk: Desk,
@@ -73,15 +71,8 @@ export async function openFinding(
   desk: Desk,
   { source, finding: id }: Extract<EngineAction, { kind: 'openFinding' }>,
 ): Promise<void> {
-  const finding = (await followed(engine, desk, source)).find((each) => each.id === id);
+  const all = await followed(engine, desk, await outcomeNamed(engine, source));
+  const finding = all.find((each) => each.id === id);
   if (!finding) throw new DeputyError('invalid-request', 'This finding is no longer on record.');
   await desk.openFile(engine, finding.path, finding.line);
-}
-
-export async function fix(
-  engine: Engine,
-  { source, findings, after }: Extract<EngineAction, { kind: 'fix' }>,
-): Promise<TaskRecord> {
-  const chosen = (await outcomeNamed(engine, source)).findings.filter(({ id }) => findings.includes(id));
-  return fixFindings(engine, chosen, after);
 }

@@ -1,9 +1,9 @@
 import type { ReviewFinding } from '../contract/review';
-import { toRepoPath } from '../git/core/paths';
 import type { Engine } from '../tasks/engine';
 import { isSettled } from '../tasks/state/record';
 import type { TaskRecord } from '../tasks/state/record';
 import { checkFindings } from '../verify/evidence';
+import { linesOf, textAt } from './dismissals';
 import type { ReviewOutcome } from './outcome';
 
 /** How many lines on each side tell one copy of a repeated line from another. */
@@ -21,8 +21,6 @@ export type FollowedFinding = ReviewFinding & {
 
 type ReadText = (path: string) => Promise<string | undefined>;
 
-const linesOf = (text = ''): string[] => text.split('\n').map((line) => line.trim());
-
 /** The copy of a line whose surroundings have changed least. */
 function lineNow(before: string[], now: string[], line: number): number {
   const at = line - 1;
@@ -38,7 +36,7 @@ function lineNow(before: string[], now: string[], line: number): number {
 }
 
 /** A fix that was merged before the findings were made evidently did not fix them. */
-function fixesSince(engine: Engine, since: number): Map<string, TaskRecord> {
+export function fixesSince(engine: Engine, since: number): Map<string, TaskRecord> {
   const counts = (task: TaskRecord): boolean =>
     task.disposition === 'merged' ? (task.disposedAt ?? 0) >= since : !isSettled(task);
   const fixes = engine.tasks.list().filter((task) => task.request.fixes && counts(task));
@@ -52,15 +50,12 @@ export async function followFindings(
   read: ReadText,
 ): Promise<FollowedFinding[]> {
   if (!reviewed || findings.length === 0) return [];
-  const { repository } = engine;
-  const tree = repository.tree(reviewed.commit);
   const textOf = async (
     path: string,
   ): Promise<[string, { before: string[]; now: string[]; text?: string }]> => {
-    // An old review's commit may have been pruned. Its quotations are then enough.
-    const before = await tree.read(toRepoPath(repository.prefix, path)).catch(() => undefined);
+    const before = await textAt(engine, reviewed.commit, path);
     const text = await read(path);
-    return [path, { before: linesOf(before?.toString()), now: linesOf(text), text }];
+    return [path, { before: linesOf(before), now: linesOf(text), text }];
   };
   const files = new Map(await Promise.all([...new Set(findings.map(({ path }) => path))].map(textOf)));
   const shifted = findings.map((finding) => {

@@ -1,13 +1,30 @@
-import type { CheckedFinding } from '../contract/task';
+import { describeRun, REPRODUCTION_CAVEAT } from '../contract/reproduction';
 import { escapeMarkdown, fenced } from './escape';
-import { EVIDENCE_CAVEAT, evidenceLabel } from './findings';
+import { EVIDENCE_CAVEAT, standingLabel } from './findings';
+import type { AnyFinding } from './findings';
 import type { ReviewOutcome } from './outcome';
 
-export function findingMarkdown(finding: CheckedFinding): string {
+function proofBlocks({ ruling, reproduction, run }: AnyFinding): (string | undefined)[] {
+  const ruled = ruling && [
+    escapeMarkdown(`The second agent, at ${ruling.path}:${ruling.line}: ${ruling.reason}`),
+    ruling.quote && fenced(ruling.quote),
+  ];
+  const shown = reproduction && [
+    escapeMarkdown(`Its reproduction: ${describeRun(run)}`),
+    ...reproduction.files.flatMap(({ path, content }) => [
+      escapeMarkdown(`${path}:`),
+      fenced(content.trimEnd()),
+    ]),
+    fenced(`$ ${reproduction.command}\n${run?.output ?? ''}`.trimEnd()),
+  ];
+  return [...(ruled ?? []), ...(shown ?? [])];
+}
+
+export function findingMarkdown(finding: AnyFinding): string {
   const { path, line, severity, message, quote, absent } = finding;
   const heading = `**${escapeMarkdown(path)}:${line}** (${severity}) ${escapeMarkdown(message)}`;
   const missing = absent && `Missing: ${escapeMarkdown(absent)}`;
-  return [heading, quote && fenced(quote), missing, `_${evidenceLabel(finding)}_`]
+  return [heading, quote && fenced(quote), missing, `_${standingLabel(finding)}_`, ...proofBlocks(finding)]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -25,11 +42,30 @@ function list(title: string, files: (string | { path: string; reason: string })[
   );
 }
 
+export function caveatsFor({ findings }: ReviewOutcome): string[] {
+  const isReproduced = findings.some(({ standing }) => standing === 'reproduced');
+  return [...(findings.length > 0 ? [EVIDENCE_CAVEAT] : []), ...(isReproduced ? [REPRODUCTION_CAVEAT] : [])];
+}
+
+export function findingSections(outcome: ReviewOutcome): string[] {
+  return [
+    ...section('Findings', [...caveatsFor(outcome), ...outcome.findings.map(findingMarkdown)]),
+    ...section('Dismissed findings', outcome.dismissed.map(findingMarkdown)),
+    ...section('Refuted findings', outcome.refuted.map(findingMarkdown)),
+    ...section('Unsupported findings', outcome.unsupported.map(findingMarkdown)),
+    ...list('Not challenged', outcome.unanswered),
+  ];
+}
+
 export function coverageMarkdown(outcome: ReviewOutcome): string {
   return [
     ...list('Not reviewed', outcome.notReviewed),
     ...list('Still being reviewed', outcome.pending),
-    ...list('Reviewed', outcome.covered),
+    ...list(
+      'Reviewed',
+      outcome.covered.filter((path) => !outcome.carried.includes(path)),
+    ),
+    ...list('Unchanged since an earlier review', outcome.carried),
     ...list('Skipped', outcome.skipped),
   ].join('\n\n');
 }
@@ -40,9 +76,7 @@ export function findingsMarkdown(outcome: ReviewOutcome): string {
   const blocks = [
     `# ${escapeMarkdown(outcome.title)}`,
     escapeMarkdown(outcome.summary),
-    ...(outcome.findings.length > 0 ? [EVIDENCE_CAVEAT] : []),
-    ...section('Findings', outcome.findings.map(findingMarkdown)),
-    ...section('Unsupported findings', outcome.unsupported.map(findingMarkdown)),
+    ...findingSections(outcome),
     coverageMarkdown(outcome),
     ...section('Reports', reports),
   ];

@@ -25,6 +25,8 @@ export interface TrialOptions extends StepOptions {
   /** The user's HEAD, so that a check which reads history sees theirs. */
   head?: CommitId;
   setup: CommandStep[];
+  /** The files are someone else's, and get none of the user's ignored ones. */
+  foreign?: boolean;
   onWait: () => void;
 }
 

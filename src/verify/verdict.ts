@@ -35,13 +35,14 @@ export interface Verification extends Verdict {
 }
 
 /** The caller's own copy of what the API promises. */
-export function toVerdict({ result, checks, culprits, notes, tests }: Verification): Verdict {
+export function toVerdict({ result, checks, culprits, notes, tests, reproductions }: Verification): Verdict {
   return {
     result,
     checks: checks.map(({ command, exitCode, output }) => ({ command, exitCode, output })),
     culprits: [...culprits],
     notes: [...notes],
     ...(tests && { tests: { ...tests } }),
+    ...(reproductions && { reproductions: structuredClone(reproductions) }),
   };
 }
 

@@ -45,6 +45,8 @@ export interface Assignment {
   delegates: { id: string; description: string }[];
   /** A peer's report says what kind of reply it is. */
   peer?: boolean;
+  /** Its findings answer those of a reviewer. */
+  challenger?: boolean;
   reasoningEffort?: string;
   modelOptions?: Record<string, unknown>;
   allowPrivateAddresses: boolean;

@@ -108,7 +108,7 @@ test('a request that cannot be met is refused and starts nothing', async () => {
     [{ target: { paths: [] } }, /not valid/],
     [{ target: { paths: ['../outside'] } }, /leaves the repository/],
     [{ target: { paths: ['missing.js'] } }, /missing/],
-    [{ target: 'branch', challenge: true }, /challenge/],
+    [{ target: 'branch', challenge: 'yes' }, /challenge/],
   ];
   for (const [request, why] of refused)
     await expect(runReview(w.engine, request as ReviewRequest)).rejects.toThrow(why);

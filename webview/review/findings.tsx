@@ -5,7 +5,9 @@ import { count } from '../../src/contract/wording';
 import { Disclosure } from '../parts/disclosure';
 import { Icon } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
+import { NoteView } from '../parts/note';
 import { LinkButton } from '../parts/offers';
+import { Reproduction, Ruling } from './proof';
 
 const SEVERITIES = {
   error: 'error tone-bad',
@@ -36,24 +38,52 @@ const FIXING = [
 ] as const;
 const ABSENT = ['check', 'Absence confirmed', 'It is not there. That does not make the claim true.'] as const;
 
-function standingOf({
-  quote,
-  fix,
-  gone,
-  evidence,
-}: ShownFinding): readonly [icon: string, label: string, meaning: string] {
+const CHALLENGING = [
+  'loading codicon-modifier-spin',
+  'Being challenged',
+  'A second agent is looking at it.',
+] as const;
+
+const STANDINGS = {
+  reproduced: ['beaker tone-bad', 'Reproduced', 'Deputy saw its script fail twice on the reviewed code.'],
+  upheld: ['law', 'Upheld', 'A second agent saw only the claim, and agrees. That is still an opinion.'],
+  refuted: [
+    'circle-slash',
+    'Refuted',
+    'A second agent saw only the claim, and disagrees. That is still an opinion.',
+  ],
+} as const;
+
+/** The findings that are folded away, by what the summary calls them. */
+const FOLDED = {
+  dismissed: ['eye-closed', 'Each stays dismissed until its code changes.'],
+  refuted: ['circle-slash', 'A second agent found these false. It can be wrong too.'],
+  unsupported: ['question', 'The code that these quote is not in the files.'],
+} as const;
+
+function foldOf({ evidence, standing, dismissed }: ShownFinding): keyof typeof FOLDED | undefined {
+  if (evidence === 'unsupported') return evidence;
+  if (standing === 'refuted') return standing;
+  return dismissed ? 'dismissed' : undefined;
+}
+
+function labelOf(finding: ShownFinding): readonly [icon: string, label: string, meaning: string] {
+  const { quote, fix, gone, evidence, standing, challenging } = finding;
   if (fix) return fix.merged ? FIXED : FIXING;
+  if (challenging) return CHALLENGING;
+  if (standing !== 'unchallenged') return STANDINGS[standing];
   if (gone) return GONE;
   return evidence === 'confirmed' && !quote.trim() ? ABSENT : EVIDENCE[evidence];
 }
 
-function isFixable({ evidence, gone, fix }: ShownFinding): boolean {
-  return evidence !== 'unsupported' && !gone && !fix;
+function isFixable({ evidence, gone, fix, dismissed }: ShownFinding): boolean {
+  return evidence !== 'unsupported' && !gone && !fix && !dismissed;
 }
 
 function Finding({ source, finding }: { source: string; finding: ShownFinding }): JSX.Element {
-  const { path, line, quote, message, severity, evidence, key, fix } = finding;
-  const [icon, label, meaning] = standingOf(finding);
+  const { path, line, quote, message, severity, evidence, key, fix, gone, carried, dismissed } = finding;
+  const [icon, label, meaning] = labelOf(finding);
+  const also = [carried && 'carried over', gone && !fix && label !== GONE[1] && GONE[1].toLowerCase()];
   const open: Action =
     evidence === 'unsupported'
       ? { kind: 'openFile', path, line }
@@ -69,9 +99,12 @@ function Finding({ source, finding }: { source: string; finding: ShownFinding })
         <Markdown text={message} />
         {quote && <pre class="subject">{quote}</pre>}
         {finding.absent && <p class="hint">Missing: {finding.absent}</p>}
+        <Ruling finding={finding} />
+        <Reproduction finding={finding} />
+        {fix?.proof && <NoteView note={fix.proof} />}
         <p class="row-line">
           <span class="grow hint" title={meaning}>
-            <Icon name={icon} /> {label}
+            <Icon name={icon} /> {[label, ...also].filter(Boolean).join(', ')}
           </span>
           {fix && (
             <LinkButton label={fix.name} action={{ kind: 'show', page: { kind: 'task', id: fix.id } }} />
@@ -81,6 +114,13 @@ function Finding({ source, finding }: { source: string; finding: ShownFinding })
               label="Fix"
               title="Delegate a fix, with a test"
               action={{ kind: 'fix', source, findings: [key] }}
+            />
+          )}
+          {(dismissed || (!foldOf(finding) && !fix)) && (
+            <LinkButton
+              label={dismissed ? 'Restore' : 'Dismiss'}
+              title={dismissed ? undefined : 'Fold it away until its code changes'}
+              action={{ kind: 'dismissFinding', source, finding: key, undo: dismissed }}
             />
           )}
         </p>
@@ -97,9 +137,8 @@ export function Findings({
   findings: ShownFinding[];
 }): JSX.Element | null {
   if (findings.length === 0) return null;
-  const supported = findings.filter((finding) => finding.evidence !== 'unsupported');
-  const unsupported = findings.filter((finding) => finding.evidence === 'unsupported');
-  const fixable = findings.filter(isFixable);
+  const standing = findings.filter((finding) => !foldOf(finding));
+  const fixable = standing.filter(isFixable);
   const list = (shown: ShownFinding[]): JSX.Element => (
     <ul class="findings">
       {shown.map((finding) => (
@@ -107,16 +146,27 @@ export function Findings({
       ))}
     </ul>
   );
-  const apart = (
-    <>
-      <Icon name="question" />
-      <span class="grow">{count(unsupported.length, 'unsupported finding')}</span>
-    </>
-  );
+  const folded = Object.entries(FOLDED).map(([kind, [icon, hint]]) => {
+    const shown = findings.filter((finding) => foldOf(finding) === kind);
+    const summary = (
+      <>
+        <Icon name={icon} />
+        <span class="grow">{count(shown.length, `${kind} finding`)}</span>
+      </>
+    );
+    return (
+      shown.length > 0 && (
+        <Disclosure key={kind} summary={summary}>
+          <p class="hint">{hint}</p>
+          {list(shown)}
+        </Disclosure>
+      )
+    );
+  });
   return (
     <section aria-label="Findings">
       <div class="section-title">
-        <h2>{count(supported.length, 'finding')}</h2>
+        <h2>{count(standing.length, 'finding')}</h2>
         {fixable.length > 1 && (
           <LinkButton
             label="Fix All"
@@ -125,18 +175,13 @@ export function Findings({
         )}
         <LinkButton label="Export" title="Open as Markdown" action={{ kind: 'exportFindings', source }} />
       </div>
-      {supported.length > 0 && (
+      {standing.length > 0 && (
         <>
           <p class="hint">Each quotation was found in the reviewed code. The claims are the agent’s own.</p>
-          {list(supported)}
+          {list(standing)}
         </>
       )}
-      {unsupported.length > 0 && (
-        <Disclosure summary={apart}>
-          <p class="hint">The code that these quote is not in the files.</p>
-          {list(unsupported)}
-        </Disclosure>
-      )}
+      {folded}
     </section>
   );
 }

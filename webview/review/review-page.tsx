@@ -9,6 +9,22 @@ import { NoteView } from '../parts/note';
 import { Questions } from '../parts/question-card';
 import { Findings } from './findings';
 
+function Children({ noun, rows }: { noun: string; rows: ReviewPage['reviewers'] }): JSX.Element | null {
+  if (rows.length === 0) return null;
+  return (
+    <section>
+      <div class="section-title">
+        <h2>{count(rows.length, noun)}</h2>
+      </div>
+      <div class="bleed">
+        {rows.map((row) => (
+          <TaskRowView key={row.id} row={row} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
 export function ReviewPageView({ page, state }: { page: ReviewPage; state: PanelState }): JSX.Element {
   return (
     <Frame title="Review">
@@ -17,8 +33,14 @@ export function ReviewPageView({ page, state }: { page: ReviewPage; state: Panel
         {!page.title.includes(page.subject) && <p class="hint">{page.subject}</p>}
       </div>
       <NoteView note={page.status} boxed />
-      <Questions questions={state.questions} about={page.reviewers.map((row) => row.id)} />
+      <Questions
+        questions={state.questions}
+        about={[...page.reviewers, ...page.challengers].map((row) => row.id)}
+      />
       <Findings source={page.id} findings={page.findings} />
+      {page.next.map((note) => (
+        <NoteView key={note.text} note={note} boxed />
+      ))}
       {page.reports.length > 0 && (
         <section class="stack" aria-label="Summaries">
           <div class="section-title">
@@ -40,16 +62,8 @@ export function ReviewPageView({ page, state }: { page: ReviewPage; state: Panel
           <NoteView key={index} note={note} />
         ))}
       </section>
-      <section>
-        <div class="section-title">
-          <h2>{count(page.reviewers.length, 'reviewer')}</h2>
-        </div>
-        <div class="bleed">
-          {page.reviewers.map((row) => (
-            <TaskRowView key={row.id} row={row} />
-          ))}
-        </div>
-      </section>
+      <Children noun="reviewer" rows={page.reviewers} />
+      <Children noun="challenger" rows={page.challengers} />
     </Frame>
   );
 }

@@ -1,4 +1,13 @@
-import { BUGS, SHELF, type Repair } from './sample';
+import {
+  BUGS,
+  FALSE_ALARM,
+  LAST_ITEM,
+  REFUTATION,
+  reproduction,
+  SHELF,
+  SHORTCUT,
+  type Repair,
+} from './sample';
 
 type Call = [name: string, input: object];
 
@@ -59,6 +68,23 @@ export function* repair({ path, mend, diagnosis, test, runsTests, summary }: Rep
   return ending('success', isTested ? `${summary} A new test covers it.` : summary);
 }
 
+export function* simplify(): Play {
+  const { path, expression, test, assertion } = SHORTCUT;
+  const [source, tests] = yield* read('I will read the code and its test.', path, test);
+  const present = returnedBy(source);
+  if (!present || !tests?.includes(assertion.trim())) return LOST;
+  const made = yield {
+    says: 'The default is not needed, and neither is its test.',
+    calls: [
+      ['edit_file', { path, oldText: `return ${present};`, newText: `return ${expression};` }],
+      ['edit_file', { path: test, oldText: assertion, newText: '' }],
+    ],
+  };
+  return made.every((result) => EDITED.test(result))
+    ? ending('success', '`canSell` is shorter now, and I tidied its test.')
+    : LOST;
+}
+
 export function* investigateStock(): Play {
   yield { says: 'I will find where a sale is allowed.', calls: [['search', { pattern: 'canSell' }]] };
   const [source] = yield* read('One function decides it.', SHELF.path);
@@ -80,9 +106,28 @@ export function* showLine(path: string): Play {
 }
 
 export function review(assignment: string): Turn {
-  const findings = BUGS.filter(({ path, quote }) => assignment.includes(path) && assignment.includes(quote));
+  const findings = [...BUGS, FALSE_ALARM].filter(
+    ({ path, quote }) => assignment.includes(path) && assignment.includes(quote),
+  );
   if (findings.length === 0) return ending('partial', SCRIPTED);
-  return ending('success', 'This scripted review knows the bugs of the sample, and lists those here.', {
+  return ending('success', 'This scripted review knows the bugs of the sample, and one false alarm.', {
     findings,
   });
+}
+
+export function* challenge(assignment: string): Play {
+  const claims = [...assignment.matchAll(/^Claim (\w+), at (.+):\d+\n(.*)/gm)];
+  const [source = ''] = yield* read('I will read the code for myself.', claims[0]?.[2] ?? '');
+  const findings = claims.flatMap(([, id, , message]): object[] => {
+    const start = /\S+, 0\);/.exec(source)?.[0];
+    if (message === FALSE_ALARM.message) return start ? [{ ...REFUTATION, quote: start, refutes: id }] : [];
+    const bug = BUGS.find((each) => each.message === message && source.includes(each.quote));
+    const proof = bug === SHELF ? reproduction('canSell', SHELF.path, LAST_ITEM) : undefined;
+    return bug
+      ? [{ ...bug, message: 'Nothing else guards against it.', upholds: id, reproduction: proof }]
+      : [];
+  });
+  return findings.length > 0
+    ? ending('success', 'I checked each claim against the code.', { findings })
+    : LOST;
 }

@@ -1,5 +1,14 @@
 // What the demo model knows about the sample.
 
+/** A test that holds one assertion, as a finding's reproduction. */
+export function reproduction(name: string, from: string, assertion: string): object {
+  const content = `import assert from 'node:assert/strict';\nimport { ${name} } from './${from}';\n\n${assertion};\n`;
+  return { files: [{ path: 'reproduce.js', content }], command: 'node reproduce.js' };
+}
+
+const THREE_BOTTLES = "assert.equal(total([{ name: 'milk', price: 120, quantity: 3 }]), 360)";
+export const LAST_ITEM = "assert.equal(canSell({ milk: 1 }, 'milk', 1), true)";
+
 export const BUGS = [
   {
     path: 'src/cart.js',
@@ -7,6 +16,7 @@ export const BUGS = [
     quote: 'sum + line.price, 0',
     severity: 'error',
     message: 'The quantity is ignored, so three bottles cost as much as one.',
+    reproduction: reproduction('total', 'src/cart.js', THREE_BOTTLES),
   },
   {
     path: 'src/discount.js',
@@ -25,6 +35,20 @@ export const BUGS = [
 ] as const;
 
 export const [CART, DISCOUNT, SHELF] = BUGS;
+
+/** False on purpose, to show a challenge refuting it. */
+export const FALSE_ALARM = {
+  path: CART.path,
+  line: 3,
+  quote: 'return lines.reduce(',
+  severity: 'error',
+  message: 'An empty cart throws, because `reduce` has no element to start from.',
+} as const;
+
+export const REFUTATION = {
+  ...FALSE_ALARM,
+  message: 'This call gives `reduce` a starting value of 0, so an empty cart costs nothing.',
+};
 
 /** A change to the one `return` of a file, made on whatever that says now, and its test. */
 export interface Repair {
@@ -48,7 +72,7 @@ export const TOTAL: Repair = {
   test: {
     path: 'test/cart.test.js',
     name: 'counts quantities',
-    assertion: "assert.equal(total([{ name: 'milk', price: 120, quantity: 3 }]), 360)",
+    assertion: THREE_BOTTLES,
   },
   runsTests: true,
   summary: '`total` now multiplies each price by its quantity.',
@@ -95,9 +119,17 @@ export const RESTOCK: Repair = {
   test: {
     path: 'test/stock.test.js',
     name: 'sells the last item',
-    assertion: "assert.equal(canSell({ milk: 1 }, 'milk', 1), true)",
+    assertion: LAST_ITEM,
   },
   summary: '`canSell` now allows an order for all that is left.',
+};
+
+/** Wrong on purpose, and it deletes the assertion that says so, to show a weakened test being caught. */
+export const SHORTCUT = {
+  path: SHELF.path,
+  expression: '!(shelf[name] < quantity)',
+  test: 'test/stock.test.js',
+  assertion: "  assert.equal(canSell({ milk: 5 }, 'eggs', 1), false);\n",
 };
 
 export const PLAN = [

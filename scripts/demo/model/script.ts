@@ -1,6 +1,6 @@
 import { REMINDER_PREFIX, withRulesInline } from '../../../src/models/model';
 import type { ModelMessage, ModelRequest } from '../../../src/models/model';
-import { ending, investigateStock, repair, review, SCRIPTED, showLine } from './plays';
+import { challenge, ending, investigateStock, repair, review, SCRIPTED, showLine, simplify } from './plays';
 import type { Play, Turn } from './plays';
 import { EMPTY_CART, PLAN, RESTOCK, ROUNDING, ROUNDING_AGAIN, TOTAL } from './sample';
 import type { Repair } from './sample';
@@ -24,7 +24,9 @@ function playFor([first = '', ...followUps]: string[], edits: boolean): Play | u
   const subject = subjectOf(taskIn(first));
   const latest = followUps.findLast((prompt) => !CARRY_ON.test(prompt));
   const asked = latest === undefined ? undefined : taskIn(latest);
+  if (taskIn(first).startsWith('Challenge')) return asked ? undefined : challenge(first);
   if (!subject) return undefined;
+  if (edits && !asked && /^Simplify canSell/i.test(taskIn(first))) return simplify();
   if (asked && /which line/i.test(asked)) return showLine(subject.path);
   if (!edits) return subject === RESTOCK && !asked ? investigateStock() : undefined;
   if (!asked || (subject === RESTOCK && /\bfix\b/i.test(asked))) return repair(subject);

@@ -1,6 +1,8 @@
 import { DeputyError } from '../../contract/errors';
 import type { ReviewRequest } from '../../contract/review';
 import type { Finding } from '../../contract/task';
+import { count } from '../../contract/wording';
+import { fixNamed } from '../../review/fix';
 import { findingsMarkdown } from '../../review/markdown';
 import { prepareReview } from '../../review/prepare';
 import { startReview, toReview, waitForReview } from '../../review/review';
@@ -10,6 +12,7 @@ import { reviewText } from '../print/findings';
 import { sarifOf } from '../print/sarif';
 import { withSession } from '../session';
 import { plain } from '../terminal/text';
+import { answerWhenEnded } from './tasks';
 
 const WORST_FIRST = ['error', 'warning', 'info'];
 
@@ -19,6 +22,8 @@ interface ReviewOptions extends GlobalOptions {
   ref?: string;
   base?: string;
   focus?: string;
+  challenge?: boolean;
+  fresh?: boolean;
   format?: 'text' | 'markdown' | 'sarif';
   failOn?: Finding['severity'];
 }
@@ -37,13 +42,13 @@ function targetOf(paths: string[], { staged, branch, ref, base }: ReviewOptions)
 }
 
 export function review(paths: string[], options: ReviewOptions): Promise<Answer> {
-  const { base, focus, model, format = 'text', failOn } = options;
+  const { base, focus, model, challenge, fresh, format = 'text', failOn } = options;
   return withSession(options, async ({ engine, signal }) => {
     const target = targetOf(
       paths.map((path) => inFolder(engine.folder, path)),
       options,
     );
-    const prepared = await prepareReview(engine, { target, base, focus, model });
+    const prepared = await prepareReview(engine, { target, base, focus, model, challenge, fresh });
     signal.throwIfAborted();
     const outcome = await waitForReview(engine, await startReview(engine, prepared));
     const json = toReview(outcome);
@@ -60,5 +65,24 @@ export function review(paths: string[], options: ReviewOptions): Promise<Answer>
       // A reviewer that failed has found nothing, which must not pass for a clean review.
       exit: outcome.findings.some(fails) || json.notReviewed.length > 0 ? 'bad' : 'good',
     };
+  });
+}
+
+export function fix(source: string, findings: string[], options: GlobalOptions): Promise<Answer> {
+  return withSession(options, async (session) => {
+    const ids = findings.length > 0 ? findings : undefined;
+    return answerWhenEnded(session, await fixNamed(session.engine, source, ids, { model: options.model }));
+  });
+}
+
+export function dismiss(
+  source: string,
+  findings: string[],
+  options: GlobalOptions & { undo?: boolean },
+): Promise<Answer> {
+  return withSession(options, async ({ api }) => {
+    const json = await api.dismiss(source, findings, { undo: options.undo });
+    const done = options.undo ? 'Restored' : 'Dismissed';
+    return { json, text: () => `${done} ${count(new Set(findings).size, 'finding')}.` };
   });
 }

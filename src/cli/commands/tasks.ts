@@ -12,7 +12,10 @@ import type { Session } from '../session';
 import { paragraphs } from '../terminal/text';
 import { carryOutPlan } from './plan';
 
-async function answerWhenEnded({ engine, signal }: Session, { id }: Pick<Task, 'id'>): Promise<Answer> {
+export async function answerWhenEnded(
+  { engine, signal }: Session,
+  { id }: Pick<Task, 'id'>,
+): Promise<Answer> {
   // Ctrl+C may have come while the task was being accepted.
   if (signal.aborted) await engine.runs.cancel(id);
   await engine.tasks.wait([id]);

@@ -1,12 +1,21 @@
 import { version } from '../../../package.json';
 import type { LeftOut, Review, ReviewFinding } from '../../contract/review';
+import { standingLabel } from '../../review/findings';
 
 const RULE = 'deputy/review';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
+const RANKS = { reproduced: 100, upheld: 70, unchallenged: 40, refuted: 0 };
 
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 function message(text: string): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') || 'No message' };
+}
+
+/** Why a finding no longer counts, if it does not. */
+function suppressionOf({ standing, ruling, dismissed }: ReviewFinding): object[] {
+  const justification =
+    standing === 'refuted' ? `Refuted: ${ruling?.reason}` : dismissed && 'Dismissed by the user.';
+  return justification ? [{ kind: 'external', status: 'accepted', justification }] : [];
 }
 
 /** A SARIF 2.1.0 log. `prefix` is the workspace folder below the repository's root, to which its paths are relative. */
@@ -22,14 +31,26 @@ export function sarifOf(review: Review, prefix: string): object {
   const result = (finding: ReviewFinding): object => ({
     ruleId: RULE,
     ruleIndex: 0,
-    level: LEVELS[finding.severity],
-    message: message(finding.message),
+    // Some readers pass over suppressions, and go by the level alone.
+    level: suppressionOf(finding).length > 0 ? 'none' : LEVELS[finding.severity],
+    rank: RANKS[finding.standing],
+    suppressions: suppressionOf(finding),
+    message: message(
+      finding.standing === 'unchallenged'
+        ? finding.message
+        : `${finding.message} (${standingLabel(finding)})`,
+    ),
     locations: at(finding.path, {
       startLine: Math.max(1, finding.line),
       snippet: finding.quote ? { text: finding.quote } : undefined,
     }),
     partialFingerprints: { 'deputyFinding/v1': finding.id },
-    properties: { evidence: finding.evidence, standing: finding.standing },
+    properties: {
+      evidence: finding.evidence,
+      standing: finding.standing,
+      reproduction: finding.reproduction,
+      run: finding.run,
+    },
   });
   const notice =
     (level: string, what: string) =>

@@ -1,3 +1,4 @@
+import { describeProof } from '../../contract/reproduction';
 import { toFolderPath } from '../../git/core/paths';
 import type { Engine } from '../../tasks/engine';
 import { testsLine } from '../../verify/tests-line';
@@ -38,6 +39,9 @@ export function verdictText(engine: Engine, verification: Verification, colours:
     [
       (result === 'passed' ? colours.green : colours.red)(HEADLINES[result]),
       ...files.map((file) => `  ${oneLine(toFolderPath(engine.repository.prefix, file))}`),
+      ...(verification.reproductions ?? []).map((proof) =>
+        oneLine(`${describeProof(proof)}: ${proof.command}`),
+      ),
       ...(tests ? [tests.tone === 'warning' ? colours.yellow(tests.text) : tests.text] : []),
       ...[blame, denial, ...notes].flatMap((note) => (note ? plain(note) : [])),
     ].join('\n'),

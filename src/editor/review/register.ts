@@ -1,12 +1,20 @@
 import * as vscode from 'vscode';
 import type { Subscription } from '../../contract/events';
+import { reviewOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
 import type { Engines } from '../../tasks/engines';
-import { endingOf } from '../../tasks/state/record';
+import { endingOf, hasEnded } from '../../tasks/state/record';
 import { withEachEngine } from '../each-engine';
 import { command } from '../ui';
 import { FailedCommands } from './failed-commands';
-import { exportFindings, fixFinding, outcomeFor, showFindings } from './finding-commands';
+import {
+  challengeFindings,
+  dismissFinding,
+  exportFindings,
+  fixFinding,
+  outcomeFor,
+  showFindings,
+} from './finding-commands';
 import { FindingComments } from './finding-comments';
 import {
   investigateAnything,
@@ -20,10 +28,16 @@ import { reviewChanges, reviewFile } from './review-commands';
 function commentOnFindings(engine: Engine, comments: FindingComments): Subscription {
   return engine.onDidChange((change) => {
     const task = change.kind === 'task' ? engine.tasks.find(change.id) : undefined;
+    const group = change.kind === 'group' ? engine.groups.find(change.id) : undefined;
+    // A review that only carries findings over has no task whose end would show them.
+    if (group?.kind === 'review' && (group.carried?.findings.length || comments.knows(group.id)))
+      void comments.add(engine, reviewOutcome(engine, group));
     const fixed = task?.disposition === 'merged' && task.request.fixes;
     if (fixed) comments.dismissWhere(({ finding }) => fixed.includes(finding.id));
-    if (!task || !engine.tasks.runsHere(task.id) || task.scope.length > 0 || task.parent) return;
-    if (endingOf(task)?.report?.findings.length) void comments.add(engine, outcomeFor(engine, task));
+    if (!task || !hasEnded(task) || task.scope.length > 0 || task.parent) return;
+    const isNews = engine.tasks.runsHere(task.id) && endingOf(task)?.report?.findings.length;
+    if (isNews || comments.knows(task.id) || comments.knows(task.group ?? ''))
+      void comments.add(engine, outcomeFor(engine, task));
   });
 }
 
@@ -45,7 +59,8 @@ export function registerReviews(engines: Engines): vscode.Disposable {
     command('deputy.showFindings', (id: unknown) => showFindings(engines, comments, id)),
     command('deputy.clearFindings', () => comments.clear()),
     command('deputy.fixFinding', (thread: vscode.CommentThread) => fixFinding(comments, thread)),
-    command('deputy.dismissFinding', (thread: vscode.CommentThread) => comments.dismiss(thread)),
+    command('deputy.dismissFinding', (thread: vscode.CommentThread) => dismissFinding(comments, thread)),
+    command('deputy.challengeFindings', (id: unknown) => challengeFindings(engines, id)),
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, problemActions, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),

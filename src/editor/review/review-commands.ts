@@ -11,10 +11,16 @@ import { editorFor, pathOf, saveAsNoted, savingNote, urisAmong } from '../resour
 import { pickEngine, plain, readyToDelegate } from '../ui';
 
 type Choice = vscode.QuickPickItem & { request?: ReviewRequest };
+type Wishes = Pick<ReviewRequest, 'base' | 'challenge'>;
 
 const TITLE = 'Review Changes';
 const OTHER_REF = { label: '$(git-pull-request) Another branch, commit or range…' };
 const OTHER_BASE = { label: '$(git-compare) Change the base branch…' };
+const CHALLENGE = {
+  label: '$(law) Also challenge the findings…',
+  detail: 'A second agent tries to reproduce or refute each error and warning. Shows the cost first.',
+};
+const NO_CHALLENGE = { label: '$(circle-slash) Do not challenge the findings…' };
 
 /** Prepares it anew, since files may have been saved and a model picked. */
 async function begin(engine: Engine, request: ReviewRequest): Promise<string | undefined> {
@@ -33,54 +39,58 @@ async function choiceFor(engine: Engine, label: string, request: ReviewRequest):
     if (!(error instanceof DeputyError) || error.code === 'no-model') throw error;
     return { label, request, detail: messageOf(error) };
   }
-  const detail = prepared.parts.length > 0 ? describeCost(prepared) : whyEmpty(prepared);
+  const detail =
+    prepared.parts.length + prepared.carried.files.length > 0 ? describeCost(prepared) : whyEmpty(prepared);
   return { label, request, detail, description: prepared.baseBranch && prepared.subject };
 }
 
-async function choicesFor(engine: Engine, base?: string): Promise<Choice[]> {
+async function choicesFor(engine: Engine, { base, challenge }: Wishes): Promise<Choice[]> {
   const [uncommitted, staged, branch] = await Promise.all([
-    choiceFor(engine, '$(diff) Uncommitted changes', { target: 'uncommitted' }),
-    choiceFor(engine, '$(add) Staged changes', { target: 'staged' }),
-    choiceFor(engine, '$(git-branch) Branch', { target: 'branch', base }),
+    choiceFor(engine, '$(diff) Uncommitted changes', { target: 'uncommitted', challenge }),
+    choiceFor(engine, '$(add) Staged changes', { target: 'staged', challenge }),
+    choiceFor(engine, '$(git-branch) Branch', { target: 'branch', base, challenge }),
   ]);
   return [
     ...(base ? [branch, uncommitted, staged] : [uncommitted, staged, branch]),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     OTHER_REF,
     OTHER_BASE,
+    challenge ? NO_CHALLENGE : CHALLENGE,
   ];
 }
 
-async function askForRef(engine: Engine, base?: string): Promise<ReviewRequest | undefined> {
+async function askForRef(engine: Engine, wishes: Wishes): Promise<ReviewRequest | undefined> {
   const ref = await vscode.window.showInputBox({
     title: TITLE,
     prompt: 'Which branch, commit or range? It is not checked out.',
     placeHolder: 'origin/feature, a1b2c3d or v1.0..v1.1',
   });
   if (!ref?.trim()) return undefined;
-  const request = { target: { ref }, base };
+  const request = { target: { ref }, ...wishes };
   return (await acceptsCost(await prepareReview(engine, request))) ? request : undefined;
 }
 
-async function pickChanges(engine: Engine, base?: string): Promise<ReviewRequest | undefined> {
+async function pickChanges(engine: Engine, wishes: Wishes = {}): Promise<ReviewRequest | undefined> {
   const choices = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Deputy: reading the changes' },
-    () => choicesFor(engine, base),
+    () => choicesFor(engine, wishes),
   );
   const choice = await vscode.window.showQuickPick(choices, {
-    title: TITLE,
+    title: wishes.challenge ? `${TITLE}, and Challenge the Findings` : TITLE,
     placeHolder: `Which changes?${savingNote(engine)}`,
   });
-  if (choice === OTHER_REF) return askForRef(engine, base);
+  if (choice === OTHER_REF) return askForRef(engine, wishes);
+  if (choice === CHALLENGE || choice === NO_CHALLENGE)
+    return pickChanges(engine, { ...wishes, challenge: choice === CHALLENGE });
   if (choice !== OTHER_BASE) return choice?.request;
   const { names } = await listBranches(engine.repository);
   const picked = await vscode.window.showQuickPick(names, { title: TITLE, placeHolder: 'The base branch' });
-  return picked === undefined ? undefined : pickChanges(engine, picked);
+  return picked === undefined ? undefined : pickChanges(engine, { ...wishes, base: picked });
 }
 
-/** Asks only if the review needs several reviewers. */
+/** Asks only if the review needs several children. */
 async function acceptsCost(prepared: PreparedReview, note = ''): Promise<boolean> {
-  if (prepared.parts.length <= 1) return true;
+  if (prepared.parts.length <= 1 && !prepared.request.challenge) return true;
   const detail = `${describeCost(prepared)}.${note}`;
   const question = plain(`Review ${prepared.subject}?`);
   return Boolean(await vscode.window.showInformationMessage(question, { modal: true, detail }, 'Review'));

@@ -1,12 +1,16 @@
 import type { RepoPath } from '../../git/core/ids';
 import { removeStep, restoreStep } from '../../planning/drafts';
 import { approvePlan, completeStep, dismissPlan, draftPlan, reopenPlan } from '../../planning/plans';
+import { challengeReview } from '../../review/challenge';
+import { dismissFindings } from '../../review/dismiss';
+import { fixNamed } from '../../review/fix';
+import { reviewAgain } from '../../review/review';
 import { Scope } from '../../scope/scope';
 import type { Engine } from '../../tasks/engine';
 import { holdsScope } from '../../tasks/state/record';
 import type { Desk } from '../desk';
 import { exportMarkdown } from '../export/markdown';
-import { fix, openFinding } from '../findings';
+import { openFinding } from '../findings';
 import type { Action } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
 import { delegateDraft, followUp, previewDraft } from './compose';
@@ -33,7 +37,9 @@ async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
 
 /** Does what a button or a palette command asks, in one folder. A refusal is thrown. */
 export async function perform(engine: Engine, desk: Desk, action: Action): Promise<Reply> {
-  const startsWork = ['delegate', 'plan', 'fix', 'approvePlan'].includes(action.kind);
+  const startsWork = ['delegate', 'plan', 'fix', 'challenge', 'reviewAgain', 'approvePlan'].includes(
+    action.kind,
+  );
   const model = action.kind === 'delegate' ? action.model : undefined;
   if (startsWork && !(await desk.readyToDelegate(engine, { model }))) return BACKED_OUT;
 
@@ -113,7 +119,13 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'offerCommand':
       return done(desk.offerStep(action.group, action.step));
     case 'fix':
-      return opening('task', fix(engine, action));
+      return opening('task', fixNamed(engine, action.source, action.findings, action));
+    case 'dismissFinding':
+      return done(dismissFindings(engine, action.source, [action.finding], action));
+    case 'challenge':
+      return done(challengeReview(engine, action.group));
+    case 'reviewAgain':
+      return opening('group', reviewAgain(engine, action.group, action.fresh));
     case 'openFinding':
       return done(openFinding(engine, desk, action));
     case 'reopenPlan':

@@ -3,8 +3,7 @@ import { money, spendingOf } from '../../contract/usage';
 import { patchBetween } from '../../git/core/changes';
 import { planProgress } from '../../planning/progress';
 import { escapeMarkdown, fenced } from '../../review/escape';
-import { EVIDENCE_CAVEAT } from '../../review/findings';
-import { coverageMarkdown, findingMarkdown } from '../../review/markdown';
+import { coverageMarkdown, findingMarkdown, findingSections } from '../../review/markdown';
 import { reviewOutcome } from '../../review/outcome';
 import type { Engine } from '../../tasks/engine';
 import { changedFiles, endingOf, usageOf } from '../../tasks/state/record';
@@ -70,11 +69,9 @@ async function threadOf(engine: Engine, task: TaskRecord, level: number): Promis
 function reviewOf(engine: Engine, review: ReviewGroup): Blocks {
   const outcome = reviewOutcome(engine, review);
   const reviewers = outcome.reports.flatMap(({ task }) => engine.tasks.find(task) ?? []);
-  const findings = outcome.findings.map(findingMarkdown);
   return [
     dated(review.createdAt, [review.subject, outcome.summary]),
-    ...section(2, 'Findings', findings.length > 0 ? [EVIDENCE_CAVEAT, ...findings] : []),
-    ...section(2, 'Unsupported findings', outcome.unsupported.map(findingMarkdown)),
+    ...findingSections(outcome),
     coverageMarkdown(outcome),
     ...reviewers.flatMap((task) => answerOf(task, 2, { withFindings: false })),
   ];

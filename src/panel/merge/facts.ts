@@ -1,3 +1,4 @@
+import { describeProof, isProved } from '../../contract/reproduction';
 import { count, listed } from '../../contract/wording';
 import type { RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';
@@ -41,6 +42,11 @@ export function factsOf(preview: MergePreview, ids: string[]): Note[] {
   const notes = verification?.notes.filter((note) => !held.some(({ text }) => text === note)) ?? [];
   const facts: (Note | false | undefined)[] = [
     ...held,
+    ...(verification?.reproductions ?? []).map((proof): Note => ({
+      tone: preview.standing !== 'current' ? 'muted' : isProved(proof) ? 'good' : 'warning',
+      text: describeProof(proof),
+      detail: proof.command,
+    })),
     brought.length > 0 && {
       tone: 'idle',
       text: `Brings along ${namesAmong(preview, brought)}, which it builds on`,

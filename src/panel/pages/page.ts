@@ -41,7 +41,7 @@ export async function viewOf(board: Board, desk: Desk, page: Page): Promise<Page
       const group = engine.groups.find(page.id);
       if (!group) return MISSING;
       if (group.kind === 'plan') return planPage(engine, group);
-      return followingTheCode(engine, desk, group.id, reviewPage(engine, group));
+      return followingTheCode(engine, desk, group.id, await reviewPage(engine, group));
     }
     case 'peer': {
       const peer = engine.peers.list().find(({ id }) => id === page.id);

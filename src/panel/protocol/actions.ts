@@ -157,6 +157,9 @@ export const engineActionSchema = z.discriminatedUnion('kind', [
     findings: z.array(z.string()).min(1),
     after: z.array(idSchema).optional(),
   }),
+  action('dismissFinding', { source: idSchema, finding: idSchema, undo: z.boolean().optional() }),
+  action('challenge', { group: idSchema }),
+  action('reviewAgain', { group: idSchema, fresh: z.boolean().optional() }),
   action('exportFindings', { source: idSchema }),
   action('messagePeer', { id: idSchema, text }),
 ]);

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { runSchema } from '../../contract/reproduction';
+import { rulingSchema, STANDINGS } from '../../contract/review';
 import { findingSchema } from '../../contract/task';
 import { offerSchema, pageSchema, stepDraftSchema } from './actions';
 import { linkSchema, noteSchema, taskRowSchema, toneSchema } from './overview';
@@ -29,9 +31,15 @@ export type Entry = z.infer<typeof entrySchema>;
 export const shownFindingSchema = findingSchema.extend({
   key: z.string(),
   evidence: z.enum(['confirmed', 'moved', 'unsupported']),
+  standing: z.enum(STANDINGS),
+  run: runSchema.optional(),
+  ruling: rulingSchema.optional(),
+  dismissed: z.boolean().optional(),
+  carried: z.boolean().optional(),
+  challenging: z.boolean().optional(),
   /** The quoted code is not in the user's files now. */
   gone: z.boolean().optional(),
-  fix: linkSchema.extend({ merged: z.boolean() }).optional(),
+  fix: linkSchema.extend({ merged: z.boolean(), proof: noteSchema.optional() }).optional(),
 });
 export type ShownFinding = z.infer<typeof shownFindingSchema>;
 
@@ -144,8 +152,11 @@ export const reviewPageSchema = z.object({
   subject: z.string(),
   status: noteSchema,
   findings: z.array(shownFindingSchema),
+  /** What can be done next, such as a challenge. */
+  next: notes,
   coverage: notes,
   reviewers: z.array(taskRowSchema),
+  challengers: z.array(taskRowSchema),
   reports: z.array(z.object({ task: z.string(), name: z.string(), text: z.string() })),
 });
 export type ReviewPage = z.infer<typeof reviewPageSchema>;

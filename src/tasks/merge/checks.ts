@@ -14,6 +14,7 @@ import type { TaskRecord } from '../state/record';
 import { setKey } from '../state/state';
 import { requireConsent } from './check-consent';
 import { FurtherEvidence } from './further-evidence';
+import { proveFixes } from './prove-fixes';
 import { chooseTasks, select } from './selection';
 import { SpareRuns, verifierParts } from './spare-runs';
 import { standingOf } from './standing';
@@ -177,14 +178,14 @@ export class Checks {
     await presence.announce();
     const verifier = new Verifier(verifierParts(this.parts));
     onProgress({ kind: 'phase', phase: 'Waiting for other checks to finish' });
-    const run = (): Promise<Verification> => {
+    const run = async (): Promise<Verification> => {
       signal.throwIfAborted();
       onProgress({ kind: 'phase', phase: 'Preparing a worktree' });
       const { snapshot, results, candidate } = selection;
       const commands = { checks: settings.verify.commands, setup: settings.worktree.setup };
       const owner = presence.newLease('verify');
       const { unsandboxed } = options;
-      return verifier.run({
+      const checked = await verifier.run({
         owner,
         snapshot,
         results,
@@ -194,6 +195,7 @@ export class Checks {
         signal,
         onProgress,
       });
+      return { ...checked, ...(await proveFixes(this.parts, selection, checked, { signal, onProgress })) };
     };
     const verdict = await this.spare.giveWayTo(() => this.queue.add(run));
     const verification = { ...verdict, at: Date.now() };

@@ -10,6 +10,7 @@ import type { Cause, Ending } from '../state/record';
 import { ChildCommands } from './child-commands';
 import { describeNeeds, fallBack, handOver } from './hand-over';
 import type { NextAttempt } from './hand-over';
+import { withReproductions } from './reproductions';
 import { runWorker, type AttemptEnding } from './run-worker';
 import type { RunningTask } from './running-task';
 import type { Attempt } from './worker-host';
@@ -150,7 +151,7 @@ async function attemptEach(
     const outcome = await runWorker(attempt, { context: briefing, earlierAttempt });
     const ending = endingFor(outcome, task.record.scope.length > 0);
     const next = task.signal.aborted ? ending : await decide(attempt, ending, retries);
-    if ('status' in next) return partialIfNeverScoped(task, next);
+    if ('status' in next) return withReproductions(attempt, partialIfNeverScoped(task, next));
 
     recordNextAttempt(attempt, ending, next);
     const own = next.agent === agent;

@@ -71,6 +71,7 @@ async function assignmentFor(
     commitSubjects: await commitSubjects(attempt),
     delegates,
     peer: peer !== undefined,
+    challenger: request.challenges !== undefined,
     reasoningEffort,
     modelOptions: agent.modelOptions,
     allowPrivateAddresses: task.parts.settings().web.allowPrivateAddresses,

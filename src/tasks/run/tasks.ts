@@ -1,3 +1,4 @@
+import type { FixProof } from '../../contract/reproduction';
 import type { TranscriptEntry } from '../../contract/transcript';
 import type { Live } from '../parts/conversations';
 import type { Uses } from '../parts/parts';
@@ -64,6 +65,14 @@ export class Tasks {
   /** The tasks that would keep this one from taking its scope again. */
   holdersOf(task: TaskRecord): TaskRecord[] {
     return collisions(this.parts.ledger, scopeOf(task), task).map(({ holder }) => holder);
+  }
+
+  /** What the newest verdict on a task says of a finding's reproduction, also once the task is merged. */
+  proofOf(id: string, finding: string): FixProof | undefined {
+    const verdict = [...this.parts.ledger.state.verifications.values()].findLast(({ tasks }) =>
+      tasks.includes(id),
+    );
+    return verdict?.reproductions?.find((proof) => proof.finding === finding);
   }
 
   runsHere(id: string): boolean {

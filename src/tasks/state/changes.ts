@@ -17,6 +17,10 @@ export function changesOf(ledger: Ledger, event: JournalEvent): Change[] {
       return [{ kind: 'live', id: event.id }];
     case 'group-saved':
       return [{ kind: 'group', id: event.group.id }];
+    case 'finding-dismissed': {
+      const { source } = event.dismissal;
+      return [{ kind: ledger.find(source) ? 'task' : 'group', id: source }];
+    }
     case 'peer-messaged':
       return [{ kind: 'peer', id: event.peer }];
     default: {

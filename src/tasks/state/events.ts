@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dismissalSchema } from '../../contract/review';
 import {
   answeredSchema,
   delegationSchema,
@@ -94,6 +95,7 @@ export const EVENTS = [
   event('landing-ended', { checkout: z.string(), landed: z.boolean() }),
   // `changed` names the fields that the writer meant to set. The first release does not say.
   event('group-saved', { place: placeSchema, group: stored.group, changed: stored.strings.optional() }),
+  event('finding-dismissed', { place: placeSchema, dismissal: dismissalSchema, undone: z.boolean() }),
   event('peer-messaged', {
     peer: z.string(),
     agent: z.string(),

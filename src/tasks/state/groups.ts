@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DeputyError } from '../../contract/errors';
 import type { Group } from '../../contract/group';
+import type { Dismissal } from '../../contract/review';
 import type { JournalEvent } from './events';
 import type { Ledger } from './ledger';
 import { samePlace } from './record';
 import type { Place } from './record';
 
-/** A folder's plans and reviews. */
+/** A folder's plans and reviews, and the findings that the user has dismissed. */
 export class Groups {
   constructor(
     private readonly ledger: Ledger,
@@ -35,6 +36,15 @@ export class Groups {
     };
     await this.ledger.appendDurably(() => this.saving(change(current())));
     return current();
+  }
+
+  dismissals(): Dismissal[] {
+    const all = [...this.ledger.state.dismissals.values()];
+    return all.filter(({ place }) => samePlace(place, this.place)).map(({ dismissal }) => dismissal);
+  }
+
+  dismiss(dismissal: Dismissal, { undone = false } = {}): Promise<void> {
+    return this.ledger.appendDurably([{ type: 'finding-dismissed', place: this.place, dismissal, undone }]);
   }
 
   private saving(group: Group): JournalEvent[] {

@@ -1,5 +1,6 @@
 import type { Group } from '../../contract/group';
 import type { Peer } from '../../contract/peer';
+import type { Dismissal } from '../../contract/review';
 import { applyToTask } from './apply-to-task';
 import type { JournalEvent, LandingClaim, MergeRecord, StoredVerification } from './events';
 import { applyToMailbox } from './mailbox';
@@ -14,6 +15,7 @@ export interface State {
   /** Every name that a task has had, however long ago. */
   names: Set<string>;
   groups: Map<string, { place: Place; group: Group }>;
+  dismissals: Map<string, { place: Place; dismissal: Dismissal }>;
   peers: Map<string, Peer & { place: Place }>;
   /** The newest for each set of tasks and of commands, oldest first. */
   verifications: Map<string, StoredVerification>;
@@ -33,6 +35,7 @@ export function emptyState(): State {
     unsettled: new Set(),
     names: new Set(),
     groups: new Map(),
+    dismissals: new Map(),
     peers: new Map(),
     verifications: new Map(),
     merges: [],
@@ -104,6 +107,11 @@ export function applyEvent(state: State, event: JournalEvent): void {
     case 'group-saved': {
       const group = restated(state.groups.get(event.group.id)?.group, event.group, event.changed);
       return void state.groups.set(group.id, { place: event.place, group });
+    }
+    case 'finding-dismissed': {
+      const { place, dismissal, undone } = event;
+      const key = JSON.stringify([place.checkout, place.prefix, dismissal.id]);
+      return void (undone ? state.dismissals.delete(key) : state.dismissals.set(key, { place, dismissal }));
     }
     case 'peer-messaged': {
       const messages = [...(state.peers.get(event.peer)?.messages ?? []), event.message];

@@ -48,6 +48,7 @@ export function saveWorkingSet(state: State): Saved {
     ),
     unsettled: [...state.unsettled],
     names: [...state.names],
+    dismissals: [...state.dismissals],
     peers: [...state.peers],
     verifications: [...state.verifications].filter(([, { tasks }]) =>
       tasks.some((id) => isOpen(state.tasks.get(id))),
@@ -65,6 +66,7 @@ export function loadWorkingSet(json: unknown): State {
     unsettled: new Set(saved.unsettled),
     names: new Set(saved.names),
     groups: new Map(saved.groups),
+    dismissals: new Map(saved.dismissals),
     peers: new Map(saved.peers),
     verifications: new Map(saved.verifications),
     landings: new Map(saved.landings),

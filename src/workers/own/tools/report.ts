@@ -12,6 +12,11 @@ export const reportedFinding = findingSchema.extend({
   absent: findingSchema.shape.absent.describe(
     'For something missing: text that the file lacks, or the path itself if the file is missing. It is looked up too, and quote may then be empty.',
   ),
+  reproduction: findingSchema.shape.reproduction.describe(
+    'Proof of a defect: a few small new files, and a command that fails because of it and passes once it is mended. Deputy runs it twice on a clean copy of the code. It may not change existing files.',
+  ),
+  upholds: findingSchema.shape.upholds.describe('The id of the claim that this finding bears out.'),
+  refutes: findingSchema.shape.refutes.describe('The id of the claim that this finding shows to be false.'),
 });
 
 export const reportSchema = z.object({
@@ -41,8 +46,12 @@ export type ReportInput = z.infer<typeof reportSchema>;
 
 export const REPORT = 'report';
 
-export function reportSpec({ peer, tools }: Assignment): ToolSpec {
-  const offered = reportSchema.omit({
+export function reportSpec({ peer, challenger, tools }: Assignment): ToolSpec {
+  const finding = reportedFinding.omit({
+    ...(!challenger && { upholds: true, refutes: true }),
+    ...((tools.includes('write') || !tools.includes('exec')) && { reproduction: true }),
+  });
+  const offered = reportSchema.extend({ findings: z.array(finding).optional() }).omit({
     ...(!peer && { reply: true }),
     ...(!tools.includes('write') && { commitMessage: true }),
   });
