@@ -10,10 +10,10 @@ await requireCodeServer();
 const total = { passed: 0, failed: 0 };
 const broken = [];
 
-async function stage(name) {
+async function stage(name, ...args) {
   console.log(`\n== ${name}`);
   const shown = ['pipe', 'inherit'];
-  const { failed, stdout } = await execa('npm', ['run', '-s', name], {
+  const { failed, stdout } = await execa('npm', ['run', '-s', name, '--', ...args], {
     cwd: projectRoot,
     stdout: shown,
     stderr: 'inherit',
@@ -30,8 +30,9 @@ async function stage(name) {
 }
 
 // The host suite mostly waits for its editor, which leaves a core for the other two.
-await Promise.all(['lint', 'typecheck', 'test:host'].map(stage));
-for (const name of ['test:engine', 'test:ui']) await stage(name);
+await Promise.all(['lint', 'typecheck', 'test:host'].map((name) => stage(name)));
+await stage('test:engine');
+await stage('test:ui', '--mode=main');
 
 if (broken.length > 0) console.error(`\nThese stages failed: ${broken.join(', ')}`);
 console.log(`\n${total.passed} passed, ${total.failed} failed`);

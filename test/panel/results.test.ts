@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { embedded } from '../../src/panel/export/embedded';
 import { failureLine } from '../../src/panel/failure-line';
+import { readSituation } from '../../src/panel/situation/situation';
 import { frameUntrusted } from '../../src/workers/framing';
-import { gate, openWindow, read } from '../support/engine';
+import { checks, gate, openWindow, read } from '../support/engine';
 import { call, report } from '../support/scripted-model';
 import { openPanel } from './panel';
 
@@ -94,3 +95,20 @@ test.each([
   [['0 errors', 'fail 0', '2 tests failed'], 2],
   [['src/b.js:broken'], -1],
 ])('failed output opens at its failure: %j', (lines, at) => expect(failureLine(lines)).toBe(at));
+
+test('a result that was checked among others says so, and a culprit gets its failure after the rest has merged', async () => {
+  const w = await openWindow({ settings: checks('test ! -e bad || { echo Bad file; exit 1; }') });
+  const [a, b, bad] = [await w.edit({ a: '1' }), await w.edit({ b: '1' }), await w.edit({ bad: '1' })];
+  const standing = ({ id }: { id: string }) => readSituation(w.engine, w.engine.tasks.find(id)!);
+  await w.engine.gate.verify([a.id, b.id, bad.id], { interactive: true });
+  expect((await standing(a)).text).toBe('Not verified on its own');
+  await w.engine.gate.verify([a.id, b.id], { interactive: true });
+  expect((await standing(a)).text).toBe(`Passed together with ${b.name}`);
+
+  await w.engine.gate.merge([a.id, b.id]);
+  const { section, text, offers } = await standing(bad);
+  expect([section, text]).toEqual(['needs-you', 'It broke the checks']);
+  const { page } = await (await openPanel(w)).act(offers[0]!.action);
+  await w.ended(page as { id: string });
+  expect(w.model.turns.at(-1)!.latestPrompt).toContain('Bad file');
+});

@@ -1,20 +1,17 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import axe from 'axe-core';
 import type { Frame, Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { projectRoot } from '../../esbuild.mjs';
 import type { Profile } from '../../scripts/editors/profile.mjs';
 
+/** The editor follows the system's look, which is much quicker to change than its setting. */
 export const THEMES = {
-  dark: { name: 'Dark Modern', label: 'Dark Modern', marker: 'vs-dark' },
-  light: { name: 'Light Modern', label: 'Light Modern', marker: 'vs' },
-  'high-contrast': { name: 'Default High Contrast', label: 'Dark High Contrast', marker: 'hc-black' },
-  'high-contrast-light': {
-    name: 'Default High Contrast Light',
-    label: 'Light High Contrast',
-    marker: 'hc-light',
-  },
-};
+  dark: { marker: 'vs-dark', system: { colorScheme: 'dark', forcedColors: 'none' } },
+  light: { marker: 'vs', system: { colorScheme: 'light', forcedColors: 'none' } },
+  'high-contrast': { marker: 'hc-black', system: { colorScheme: 'dark', forcedColors: 'active' } },
+  'high-contrast-light': { marker: 'hc-light', system: { colorScheme: 'light', forcedColors: 'active' } },
+} as const;
 
 export type Theme = keyof typeof THEMES;
 
@@ -35,6 +32,7 @@ export class Workbench {
 
   async ready() {
     await this.page.locator('.monaco-workbench .part.statusbar .statusbar-item').first().waitFor();
+    await this.page.addStyleTag({ content: '.codicon, .progress-bit { animation: none !important }' });
   }
 
   /** Runs a command from the palette, by its whole title. */
@@ -75,6 +73,14 @@ export class Workbench {
       .filter({ hasText: text, visible: true })
       .first()
       .click();
+  }
+
+  /** Opens a file of the workspace, and puts the cursor in it. */
+  async openFile(path: string) {
+    await this.command('Go to File...');
+    await this.quickInput.locator('.quick-input-box input').fill(path);
+    await this.pick(new RegExp(`^${basename(path)}`));
+    await this.page.locator(`.editor-instance [data-uri$="${path}"]`).click();
   }
 
   notification(text: string | RegExp) {
@@ -120,13 +126,9 @@ export class Workbench {
   }
 
   async theme(theme: Theme) {
-    const { label, marker } = THEMES[theme];
-    const workbench = this.page.locator(`.monaco-workbench.${marker}`);
-    if (await workbench.isVisible()) return;
-    await this.command('Preferences: Color Theme');
-    await this.quickInput.getByPlaceholder(/Select Color Theme/).fill(label);
-    await this.quickInput.locator('.label-name').getByText(label, { exact: true }).click();
-    await workbench.waitFor();
+    const { system, marker } = THEMES[theme];
+    await this.page.emulateMedia(system);
+    await this.page.locator(`.monaco-workbench.${marker}`).waitFor();
     for (const frame of this.page.frames().filter((each) => each.name().endsWith('-frame'))) {
       await frame.locator(`body[data-vscode-theme-kind="vscode-${theme}"]`).waitFor({ state: 'attached' });
     }
@@ -142,7 +144,7 @@ export class Workbench {
   /** The panel's serious and critical axe-core findings, one line each. */
   async accessibilityProblems() {
     const panel = await this.panel();
-    await panel.evaluate(axe.source);
+    if (!(await panel.evaluate(() => 'axe' in window))) await panel.evaluate(axe.source);
     const { violations } = await panel.evaluate<axe.AxeResults>('axe.run(document.body)');
     return violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')

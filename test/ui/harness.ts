@@ -1,8 +1,9 @@
-import { join } from 'node:path';
+import { cp } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { inject } from 'vitest';
 import { copySample } from '../../scripts/demo/sample.mjs';
 import { launchBrowser } from '../../scripts/editors/browser.mjs';
-import { addressOf, installVsix, startCodeServer } from '../../scripts/editors/code-server.mjs';
+import { addressOf, startCodeServer } from '../../scripts/editors/code-server.mjs';
 import { Profile } from '../../scripts/editors/profile.mjs';
 import { companions, stageCompanion } from '../../scripts/stage.mjs';
 import { startRelay } from '../support/model-extension/relay';
@@ -36,15 +37,24 @@ export async function openEditor(options: EditorOptions = {}) {
     options.models?.[0] ?? new ScriptedModel(options.script ?? (() => say('This model is scripted.')));
   const profile = new Profile(scratchFolder(), {
     ...(options.demo || options.models ? {} : { 'deputy.model': model.id }),
-    'workbench.colorTheme': THEMES[options.theme ?? 'dark'].name,
+    'window.autoDetectColorScheme': true,
+    'workbench.preferredDarkColorTheme': 'Dark Modern',
+    'workbench.preferredLightColorTheme': 'Light Modern',
     'security.workspace.trust.startupPrompt': 'never',
     // The editor's own language server would take a core, and fetch typings.
     'typescript.tsserver.useSyntaxServer': 'always',
     'typescript.disableAutomaticTypeAcquisition': true,
+    // It would search every process of the machine for ports, again and again.
+    'remote.autoForwardPorts': false,
+    // There is no graphics card, so whatever moves is drawn by the cores that the test needs.
+    'editor.cursorBlinking': 'solid',
+    'editor.minimap.enabled': false,
+    'terminal.integrated.gpuAcceleration': 'off',
+    'extensions.webWorker': false,
     ...options.settings,
   });
   await stageCompanion(options.demo ? companions.demo : companions.test, join(profile.extensions, 'model'));
-  await installVsix(inject('codeServer'), profile, inject('vsix'));
+  await cp(inject('installed'), join(profile.extensions, basename(inject('installed'))), { recursive: true });
 
   const started: (() => unknown)[] = [];
   const close = async () => {
@@ -60,7 +70,11 @@ export async function openEditor(options: EditorOptions = {}) {
     started.push(server.stop);
     const browser = await launchBrowser(inject('browser'));
     started.push(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
+    const page = await browser.newPage({
+      viewport: { width: 1280, height: 800 },
+      reducedMotion: 'reduce',
+      ...THEMES[options.theme ?? 'dark'].system,
+    });
     page.setDefaultTimeout(45_000);
     await page.goto(addressOf(server.origin, repository.root));
     const workbench = new Workbench(page, profile);

@@ -1,73 +1,34 @@
-import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { expect } from 'vitest';
 import type { Block } from '../../src/models/model';
 import { write } from '../support/engine';
 import { call, failures, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
-import { openEditor } from './harness';
-import type { Editor } from './harness';
-import { button, delegate, inspect, row, section, see, toList } from './panel';
+import { button, compose, delegate, field, inspect, open, section, see, send, toList } from './panel';
+import { BY_HAND, withEditor } from './shared-editor';
 
-let editor: Editor;
-let panel: Frame;
-
-const field = (name: string) => panel.getByRole('textbox', { name, exact: true });
-const open = (text: string) => row(panel, text).locator('.row-body').click();
-
-async function compose(prompt: string) {
-  await field('Task').fill(prompt);
-  await see(panel.locator('.scope-report'), /\w/);
-  await field('Task').press('Control+Enter');
-  await row(panel, prompt).waitFor();
-}
-
-async function setBudget(requests: number) {
-  await panel.getByTitle(/set a budget/).click();
-  await editor.page
-    .locator('.settings-editor')
-    .getByRole('spinbutton', { name: 'deputy.requestBudget' })
-    .fill(`${requests}`);
-  await panel.getByText('(budget 1)').waitFor({ state: requests ? 'attached' : 'detached' });
-  await editor.closeEditor();
-}
-
-beforeAll(async () => {
-  editor = await openEditor({
-    theme: 'light',
-    files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
-    models: ['scripted', 'scripted-other'].map(
-      (id) => new ScriptedModel(() => report(`From ${id}.`), { id }),
-    ),
-    settings: {
-      'deputy.model': 'scripted',
-      'deputy.verify.commands': ['! grep -r broken src'],
-      'deputy.verify.automatic': false,
-      'deputy.sandbox': 'off',
-      'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
-    },
-  });
-  panel = await editor.panel();
-  await editor.resizeSideBar(260);
+const test = withEditor({
+  theme: 'light',
+  width: 260,
+  files: { 'src/a.js': 'const a = 1;\n', 'src/b.js': 'const b = 1;\n', 'src/c.js': 'const c = 1;\n' },
+  models: ['scripted', 'scripted-other'].map((id) => new ScriptedModel(() => report(`From ${id}.`), { id })),
+  settings: { ...BY_HAND, 'deputy.model': 'scripted', 'deputy.verify.commands': ['! grep -r broken src'] },
 });
-beforeEach(() => toList(panel));
-afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail')
-    await editor.screenshot(`failed-${task.name.slice(0, 20).replace(/\W+/g, '-')}`);
-});
-afterAll(() => editor?.close());
 
-test('the composer shows matches and collisions, and ticked tasks merge together without the culprit', async () => {
+test('the composer shows matches and collisions, and ticked tasks merge together without the culprit', async ({
+  editor,
+  panel,
+}) => {
   editor.model.script = steps(({ prompt }) => {
     const name = /# Task: Change src\/(\w)/.exec(prompt)![1];
     return write(`src/${name}.js`, name === 'b' ? 'broken\n' : `const ${name} = 2;\n`);
   }, report('Changed it.'));
-  await compose('Change src/a.js');
-  await compose('Change src/b.js');
-  await field('Task').fill('Change src/c.js');
-  await field('Edit scope').fill('src');
+  await compose(panel, 'Change src/a.js');
+  await compose(panel, 'Change src/b.js');
+  await field(panel, 'Task').fill('Change src/c.js');
+  await field(panel, 'Edit scope').fill('src');
   await see(panel, 'Matches 3 files');
   await see(panel, /Collides with .* src\/a\.js/);
   await inspect(editor, 'collision');
-  await field('Task').fill('');
+  await field(panel, 'Task').fill('');
 
   await editor.command('Deputy: Delegate Task');
   await editor.answer(/What should the agent do/, 'Change src/c.js');
@@ -100,10 +61,13 @@ test('the composer shows matches and collisions, and ticked tasks merge together
   ]);
 });
 
-test('comments on a diff go back as one follow-up, and a worktree opens in a terminal', async () => {
+test('comments on a diff go back as one follow-up, and a worktree opens in a terminal', async ({
+  editor,
+  panel,
+}) => {
   editor.model.script = steps(write('src/b.js', 'const b = 2;\n'), report('Mended.'));
   await editor.command('View: Close All Editors');
-  await open('Change src/b.js');
+  await open(panel, 'Change src/b.js');
   await button(section(panel, 'Changed files'), /b\.js/).click();
   await editor.page.locator('.monaco-diff-editor .modified').getByText('broken').click();
   await editor.page.locator('.modified .comment-range-glyph').first().click({ force: true });
@@ -125,11 +89,14 @@ test('comments on a diff go back as one follow-up, and a worktree opens in a ter
   expect(editor.repository.read('src/b.js')).toBe('const b = 2;\n// by hand\n');
 });
 
-test('an undone result shows a conflict beforehand, and is discarded and restored', async () => {
+test('an undone result shows a conflict beforehand, and is discarded and restored', async ({
+  editor,
+  panel,
+}) => {
   await button(panel, 'Undo Merge').click();
   await expect.poll(() => editor.repository.read('src/b.js')).toBe('const b = 1;\n');
   editor.repository.write({ 'src/b.js': 'const b = 99;\n' });
-  await open('Change src/b.js');
+  await open(panel, 'Change src/b.js');
   await button(panel, 'Redo on Present Files').waitFor();
   await inspect(editor, 'conflict');
   await button(panel, 'Discard').click();
@@ -139,7 +106,10 @@ test('an undone result shows a conflict beforehand, and is discarded and restore
   expect(editor.repository.read('src/b.js')).toBe('const b = 99;\n');
 });
 
-test("a child's text stays text, and streaming takes neither focus, selection nor scroll", async () => {
+test("a child's text stays text, and streaming takes neither focus, selection nor scroll", async ({
+  editor,
+  panel,
+}) => {
   const hostile =
     '<img src=x onerror="document.title=1"> ![pic](https://example.invalid/a.png) [run](command:workbench.action.quit) **bold**';
   let more = (_text: string) => {};
@@ -148,7 +118,7 @@ test("a child's text stays text, and streaming takes neither focus, selection no
     for (;;) yield say(await new Promise((resolve) => (more = resolve)));
   };
   await delegate(editor, 'Explain [this](command:workbench.action.quit)');
-  await open('Explain [this]');
+  await open(panel, 'Explain [this]');
   await see(panel, '<img src=x');
   expect(await panel.locator('img, a[href^="command:"]').count()).toBe(0);
   expect(await panel.locator('meta[http-equiv=Content-Security-Policy]').getAttribute('content')).toMatch(
@@ -185,7 +155,10 @@ test("a child's text stays text, and streaming takes neither focus, selection no
   await see(panel, 'Stopped');
 });
 
-test('a review shows unsupported findings apart and the others as comments, and Fix delegates an edit', async () => {
+test('a review shows unsupported findings apart and the others as comments, and Fix delegates an edit', async ({
+  editor,
+  panel,
+}) => {
   const finding = (quote: string) => ({
     path: 'src/a.js',
     line: 1,
@@ -214,7 +187,7 @@ test('a review shows unsupported findings apart and the others as comments, and 
   await button(panel, 'Discard').click();
 });
 
-test('a plan is edited, approved, run as a graph and verified once', async () => {
+test('a plan is edited, approved, run as a graph and verified once', async ({ editor, panel }) => {
   const step = (id: string, more: object = {}) => ({
     id,
     description: `Add ${id}`,
@@ -245,12 +218,11 @@ test('a plan is edited, approved, run as a graph and verified once', async () =>
   await button(panel, 'Remove step 5').click();
   await see(panel, '4 steps');
   await button(panel, 'Edit step 2').click();
-  await field('Title').fill('Add the first page');
+  await field(panel, 'Title').fill('Add the first page');
   await inspect(editor, 'plan-step');
   await button(panel, 'Save Step').click();
   await button(panel, 'Approve and Run').click();
-  await field('Answer').fill('Plain, please.');
-  await field('Answer').press('Control+Enter');
+  await send(panel, 'Answer', 'Plain, please.');
   await see(panel, '3 changed files');
   await panel.locator('.ran').nth(2).waitFor();
   await inspect(editor, 'plan-done');
@@ -261,15 +233,27 @@ test('a plan is edited, approved, run as a graph and verified once', async () =>
   await see(panel, 'Merged 3 files');
 });
 
-test('a spent budget pauses work, Stop All ends it, and a task goes on with another model', async () => {
+test('a spent budget pauses work, Stop All ends it, and a task goes on with another model', async ({
+  editor,
+  panel,
+}) => {
+  const setBudget = async (requests: number) => {
+    await panel.getByTitle(/set a budget/).click();
+    await editor.page
+      .locator('.settings-editor')
+      .getByRole('spinbutton', { name: 'deputy.requestBudget' })
+      .fill(`${requests}`);
+    await panel.getByText('(budget 1)').waitFor({ state: requests ? 'attached' : 'detached' });
+    await editor.closeEditor();
+  };
   editor.model.script = steps(call('list_files'), failures.quota());
   await setBudget(1);
-  await compose('Explain the budget');
+  await compose(panel, 'Explain the budget');
   await see(panel, 'Work is paused');
   await inspect(editor, 'paused');
   await button(panel, 'Stop All').click();
   await setBudget(0);
-  await open('Explain the budget');
+  await open(panel, 'Explain the budget');
   await button(panel, 'Resume').click();
   await button(panel, 'Change Model').click();
   await editor.pick('scripted-other');
@@ -278,7 +262,10 @@ test('a spent budget pauses work, Stop All ends it, and a task goes on with anot
   await see(panel, 'From scripted-other.');
 });
 
-test('a peer, the Agents view and the list work by keyboard and in high contrast', async () => {
+test('a peer, the Agents view and the list work by keyboard and in high contrast', async ({
+  editor,
+  panel,
+}) => {
   editor.model.script = () => report('Which file do you mean?', { reply: 'question' });
   await editor.command('Deputy: Message an Agent');
   await editor.pick('reviewer');
@@ -310,7 +297,9 @@ test('a peer, the Agents view and the list work by keyboard and in high contrast
   await editor.theme('light');
 });
 
-test('@deputy delegates from chat, and shows no image or command link that a child wrote', async () => {
+test('@deputy delegates from chat, and shows no image or command link that a child wrote', async ({
+  editor,
+}) => {
   editor.model.script = () =>
     report('It is a constant. ![x](https://example.invalid/x.png) [go](command:workbench.action.quit)');
   await editor.command('Chat: Open Chat');
@@ -330,18 +319,20 @@ test('@deputy delegates from chat, and shows no image or command link that a chi
   ).toBe(0);
 });
 
-test('a hidden panel and a reload lose nothing: a running task is interrupted, and resumes', async () => {
+test('a hidden panel and a reload lose nothing: a running task is interrupted, and resumes', async ({
+  editor,
+  panel,
+}) => {
   editor.model.script = steps(write('src/d.js', 'const d = 1;\n'), hang);
   const before = editor.model.turns.length;
-  await compose('Add src/d.js');
+  await compose(panel, 'Add src/d.js');
   await expect.poll(() => editor.model.turns.length).toBe(before + 2);
   await editor.command('View: Show Explorer');
   await editor.reload();
   panel = await editor.panel();
   await toList(panel);
-  await row(section(panel, 'Needs you'), /Add src\/d\.js.*Interrupted/)
-    .locator('.row-body')
-    .click();
+  expect(await field(panel, 'Task').inputValue()).toBe('');
+  await open(section(panel, 'Needs you'), /Add src\/d\.js.*Interrupted/);
   await inspect(editor, 'interrupted');
   editor.model.script = () => report('Finished.');
   await button(panel, 'Resume').click();

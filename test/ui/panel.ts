@@ -13,6 +13,28 @@ export const section = (panel: Frame, name: string) => panel.getByRole('region',
 export const see = (within: Frame | Locator, text: string | RegExp) =>
   within.getByText(text).filter({ visible: true }).first().waitFor();
 
+export const field = (within: Frame | Locator, name: string) =>
+  within.getByRole('textbox', { name, exact: true });
+
+/** Opens the page of a row. */
+export const open = (within: Frame | Locator, text: string | RegExp) =>
+  row(within, text).locator('.row-body').click();
+
+/** Types in a box of the panel, and sends it. */
+export async function send(panel: Frame, box: string, text: string) {
+  await field(panel, box).fill(text);
+  await field(panel, box).press('Control+Enter');
+}
+
+/** Delegates from the composer, with the scope that it proposes. `afterHolder` accepts Run After It. */
+export async function compose(panel: Frame, prompt: string, { afterHolder = false } = {}) {
+  await field(panel, 'Task').fill(prompt);
+  await see(panel.locator('.scope-report'), afterHolder ? /Collides with/ : /\w/);
+  await field(panel, 'Task').press('Control+Enter');
+  if (afterHolder) await button(panel, 'Run After It').click();
+  await expect.poll(() => field(panel, 'Task').inputValue()).toBe('');
+}
+
 export async function toList(panel: Frame) {
   const composer = panel.locator('.composer');
   const back = button(panel, /^Back/);
@@ -39,6 +61,7 @@ export async function inspect(editor: Editor, name: string) {
     await editor.screenshot(`${name}-${theme}`, 'side-bar');
     expect(await editor.accessibilityProblems(), `${name}, ${theme}`).toEqual([]);
   }
+  await editor.theme(themes[0]);
   const panel = await editor.panel();
   const overflow = await panel.evaluate(() =>
     [document.body, ...document.querySelectorAll('.scroller')].map(

@@ -1,35 +1,20 @@
-import type { Frame } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { gate, write } from '../support/engine';
 import { call, report } from '../support/scripted-model';
-import { openEditor } from './harness';
-import type { Editor } from './harness';
-import { button, inspect, see } from './panel';
-
-let editor: Editor;
-let panel: Frame;
+import { button, inspect, open, see, send } from './panel';
+import { BY_HAND, withEditor } from './shared-editor';
 
 const CART = 'let total = 0;\ntotal += price;\n';
-const focused = () => panel.evaluate(() => document.activeElement?.getAttribute('aria-label'));
 
-beforeAll(async () => {
-  editor = await openEditor({
-    files: { 'src/cart.js': CART, 'test/other.test.js': '' },
-    settings: {
-      'deputy.verify.commands': ['true'],
-      'deputy.verify.automatic': false,
-      'deputy.sandbox': 'off',
-      'files.associations': { '*.js': 'plaintext', '*.md': 'plaintext' },
-    },
-  });
-  panel = await editor.panel();
+const test = withEditor({
+  files: { 'src/cart.js': CART, 'test/other.test.js': '' },
+  settings: { ...BY_HAND, 'deputy.verify.commands': ['true'] },
 });
-afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.name.split(' ')[1]}`);
-});
-afterAll(() => editor?.close());
 
-test('a plan loses no typing, undoes a removal and a stop, and resumes a stopped step', async () => {
+test('a plan loses no typing, undoes a removal and a stop, and resumes a stopped step', async ({
+  editor,
+  panel,
+}) => {
   const step = (id: string, more: object = {}) => ({
     id,
     description: `Do ${id}`,
@@ -55,6 +40,7 @@ test('a plan loses no typing, undoes a removal and a stop, and resumes a stopped
     'Split this into parallel tasks: 1. Add notes 2. Add more',
   );
 
+  const focused = () => panel.evaluate(() => document.activeElement?.getAttribute('aria-label'));
   const titles = panel.getByRole('textbox', { name: 'Title' });
   await button(panel, 'Edit step 1').click();
   await expect.poll(focused).toBe('Title');
@@ -75,6 +61,8 @@ test('a plan loses no typing, undoes a removal and a stop, and resumes a stopped
   await button(panel, 'Remove step 3').click();
   await see(panel, 'Removed: Do extra');
 
+  await button(panel, 'Dismiss').click();
+  await button(panel, 'Reopen the Plan').click();
   await button(panel, 'Approve and Run').click();
   await see(panel, 'It waits for step 1.');
   await working.reached;
@@ -85,13 +73,25 @@ test('a plan loses no typing, undoes a removal and a stop, and resumes a stopped
   await button(panel, 'Show Its Edits').waitFor();
   await inspect(editor, 'plan-reopened');
   await button(panel, 'Resume').click();
+  await button(panel, 'Verify and Merge').waitFor();
+  await send(panel, 'Follow-up', 'Why these notes?');
+  await panel.getByRole('article').filter({ hasText: 'carry on' }).waitFor();
+  await button(panel.locator('.summary'), /^Split this/).click();
   await see(panel, '3 of 3 steps done');
+  await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await button(panel, 'Copy as Markdown').click();
+  await expect
+    .poll(() => editor.page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(/## 1\\?\. Write the notes.*Why these notes.*\+Notes\./s);
   await button(panel, 'Verify and Merge').click();
   await see(panel, /Merged/);
   expect(editor.repository.read('notes.md')).toBe('Notes.\n');
 });
 
-test('a finding follows the code, has one comment after two reviews, and knows that it was fixed', async () => {
+test('a finding follows the code, has one comment after two reviews, and knows that it was fixed', async ({
+  editor,
+  panel,
+}) => {
   const summary = 'I read the cart.\n\n**Caveat:** I could not check the callers.';
   let message = 'The quantity is ignored.';
   editor.model.script = ({ tools, round }) => {
@@ -125,4 +125,26 @@ test('a finding follows the code, has one comment after two reviews, and knows t
   await see(panel, 'Fix merged');
   expect(await button(panel, 'Fix').count()).toBe(0);
   await inspect(editor, 'review-fixed');
+});
+
+test('a finding in staged code opens its line below unstaged ones, and its reviewer has read the file', async ({
+  editor,
+  panel,
+}) => {
+  const finding = {
+    path: 'src/tax.js',
+    line: 1,
+    quote: 'rate = 2;',
+    severity: 'error',
+    message: 'Too high.',
+  };
+  editor.model.script = () => report('One slip.', { findings: [finding] });
+  editor.repository.write({ 'src/tax.js': 'rate = 2;\n' }).git('add', 'src/tax.js');
+  editor.repository.write({ 'src/tax.js': '// One.\n// Two.\nrate = 2;\n' });
+  await editor.command('Deputy: Review Changes');
+  await editor.pick(/Staged changes/);
+  await button(panel, 'src/tax.js:3').click();
+  await see(editor.page.locator('.part.statusbar'), /Ln 3,/);
+  await open(panel, 'One slip.');
+  await see(panel, 'Read 1 file');
 });

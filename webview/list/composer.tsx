@@ -64,6 +64,7 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
   const scope = chosenScope(draft) ?? preview?.scope ?? '';
   const editing = draft.access ? draft.access === 'edit' : scope !== '';
   const model = setup.models.find(({ id }) => id === draft.model)?.id;
+  const agentIsGone = draft.agent !== '' && !setup.agents.some(({ id }) => id === draft.agent);
   const blank = !draft.prompt.trim();
   const noModel = setup.models.length === 0 ? 'Connect a model first.' : undefined;
   const unplannable = noModel ?? (blank ? 'Describe the task first.' : undefined);
@@ -98,6 +99,7 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
           options={[
             { value: '', text: preview?.agent && !draft.agent ? `Auto: ${preview.agent}` : 'Best agent' },
             ...setup.agents.map(({ id, description }) => ({ value: id, text: id, title: description })),
+            ...(agentIsGone ? [{ value: draft.agent, text: `${draft.agent} (not available)` }] : []),
           ]}
           onChange={(agent) => change({ agent })}
         />

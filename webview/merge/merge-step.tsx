@@ -8,6 +8,7 @@ import { ToneIcon } from '../parts/icon';
 import { NoteView } from '../parts/note';
 import { Offers } from '../parts/offers';
 import { Output } from '../parts/output';
+import { useKeptInView } from '../parts/steady';
 import { CommitMessages } from './commit-messages';
 
 function CheckLine({ check }: { check: Check }): JSX.Element {
@@ -51,6 +52,7 @@ function Override({ ids, suggested }: { ids: string[]; suggested: string }): JSX
 
 export function MergeStepView({ step }: { step: MergeStep }): JSX.Element {
   const [messages, setMessages] = useRemembered<Record<string, string>>(`messages ${step.ids.join()}`, {});
+  const card = useKeptInView(step.headline.text);
   const commits = step.commits.map((each) => ({ ...each, message: messages[each.id] ?? each.message }));
   const blank = commits.some(({ message }) => !message.trim()) ? 'A commit needs a message.' : undefined;
   const offers = step.offers.map((offer) =>
@@ -59,7 +61,7 @@ export function MergeStepView({ step }: { step: MergeStep }): JSX.Element {
       : offer,
   );
   return (
-    <section class={`card merge-step edge-${step.headline.tone}`} aria-label="Merge">
+    <section ref={card} class={`card merge-step edge-${step.headline.tone}`} aria-label="Merge">
       <div class="headline" aria-live="polite">
         <NoteView note={step.headline} />
       </div>

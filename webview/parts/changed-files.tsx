@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ChangedFile } from '../../src/panel/protocol/pages';
 import { count } from '../../src/contract/wording';
-import { act } from '../store';
+import { act, useStore } from '../store';
 import { Icon } from './icon';
 import { LinkButton } from './offers';
 
@@ -17,7 +17,8 @@ export function LinesChanged({ added, removed }: { added: number; removed: numbe
   );
 }
 
-function FileLine({ file }: { file: ChangedFile }): JSX.Element {
+/** `by` names its task, where several have changed the file. */
+function FileLine({ file, by }: { file: ChangedFile; by?: string }): JSX.Element {
   const slash = file.path.lastIndexOf('/');
   return (
     <button
@@ -29,6 +30,7 @@ function FileLine({ file }: { file: ChangedFile }): JSX.Element {
       <span class="grow">
         {file.path.slice(slash + 1)} <span class="hint">{file.path.slice(0, Math.max(slash, 0))}</span>
       </span>
+      {by && <span class="elapsed">{by}</span>}
       {file.binary ? <span class="hint">binary</span> : <LinesChanged {...file} />}
     </button>
   );
@@ -36,7 +38,10 @@ function FileLine({ file }: { file: ChangedFile }): JSX.Element {
 
 export function ChangedFiles({ files }: { files: ChangedFile[] }): JSX.Element | null {
   const [shown, setShown] = useState(FILES_AT_ONCE);
+  const { tasks } = useStore().state;
   if (files.length === 0) return null;
+  const isShared = ({ path, task }: ChangedFile): boolean =>
+    files.some((other) => other.path === path && other.task !== task);
   const ids = [...new Set(files.map((file) => file.task))];
   return (
     <section aria-label="Changed files">
@@ -45,7 +50,11 @@ export function ChangedFiles({ files }: { files: ChangedFile[] }): JSX.Element |
         <LinkButton label="Open Changes" action={{ kind: 'openChanges', ids }} />
       </div>
       {files.slice(0, shown).map((file) => (
-        <FileLine key={`${file.task} ${file.path}`} file={file} />
+        <FileLine
+          key={`${file.task} ${file.path}`}
+          file={file}
+          by={isShared(file) ? tasks.get(file.task)?.name : undefined}
+        />
       ))}
       {files.length > shown && (
         <button class="link" onClick={() => setShown(shown * 4)}>

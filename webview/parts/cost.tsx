@@ -18,14 +18,11 @@ export function Cost({ spending }: { spending: Spending }): JSX.Element {
   return (
     <>
       <span>{count(requests, 'request')}</span>
-      {inputTokens > 0 && (
-        <span title={`${count(inputTokens, 'token')} sent, ${count(cachedTokens, 'token')} of them cached`}>
-          {compact.format(inputTokens)} tokens in{cached}
-        </span>
-      )}
-      {outputTokens > 0 && (
-        <span title={`${count(outputTokens, 'token')} received, thinking included`}>
-          {compact.format(outputTokens)} out
+      {inputTokens + outputTokens > 0 && (
+        <span
+          title={`${count(inputTokens, 'token')} sent, ${cachedTokens} of them cached, and ${outputTokens} received, thinking included`}
+        >
+          {compact.format(inputTokens)} tokens in{cached}, {compact.format(outputTokens)} out
         </span>
       )}
       {cost !== undefined && <span>{money(cost)}</span>}

@@ -32,3 +32,18 @@ export function useFollowsEnd(scroller: RefObject<HTMLElement | null>, enabled =
     if (element && enabled && wasAtEnd && !isSelected(element)) element.scrollTop = element.scrollHeight;
   });
 }
+
+/** When `news` changes, an element that the reader can see is shown whole, so that its new buttons are too. */
+export function useKeptInView(news: string): RefObject<HTMLElement | null> {
+  const element = useRef<HTMLElement>(null);
+  const known = useRef(news);
+  useLayoutEffect(() => {
+    const { current } = element;
+    const page = current?.closest('.scroller');
+    if (!current || !page || known.current === news) return;
+    known.current = news;
+    const seen = current.getBoundingClientRect().top < page.getBoundingClientRect().bottom;
+    if (seen && !isSelected(page)) current.scrollIntoView({ block: 'nearest' });
+  }, [news]);
+  return element;
+}

@@ -7,7 +7,7 @@ import { MessageBox, Select, TextField } from '../parts/fields';
 type Access = 'auto' | 'read' | 'edit' | 'propose';
 
 const OPTIONS: { value: Access; text: string }[] = [
-  { value: 'auto', text: 'Ask me for a scope if I want a change' },
+  { value: 'auto', text: 'Ask me before any edit' },
   { value: 'read', text: 'Stay read-only' },
   { value: 'edit', text: 'May edit' },
   { value: 'propose', text: 'Let the agent propose a scope' },

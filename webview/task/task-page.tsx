@@ -17,7 +17,7 @@ import { Conversation, Prompt } from './conversation';
 import { MessageFoot } from './message-foot';
 import { Activity, Report } from './report';
 
-function Facts({ page }: { page: TaskPage }): JSX.Element {
+function Facts({ page, state }: { page: TaskPage; state: PanelState }): JSX.Element {
   const { row, model, relatives, why } = page;
   return (
     <div class="summary">
@@ -25,7 +25,7 @@ function Facts({ page }: { page: TaskPage }): JSX.Element {
       <p class="facts">
         <span>{row.agent}</span>
         <LinkButton
-          label={model}
+          label={state.setup?.models.find(({ id }) => id === model)?.name ?? model}
           title="Change the model for what it does next"
           action={onTask('changeModel', row.id)}
         />
@@ -78,7 +78,7 @@ export function TaskPageView({ page, state }: { page: TaskPage; state: PanelStat
       loaded={!watchedItRun && Boolean(mergeStep?.offers.length)}
       footer={<MessageFoot page={page} />}
     >
-      <Facts page={page} />
+      <Facts page={page} state={state} />
       <Notices notices={page.notices.filter((notice) => !told.has(notice))} />
       {page.earlier.map((turn) => (
         <EarlierTurn key={turn.id} turn={turn} />

@@ -1,6 +1,8 @@
+import { listed } from '../../contract/wording';
 import type { RepoPath } from '../../git/core/ids';
 import type { Engine } from '../../tasks/engine';
 import type { MergePreview } from '../../tasks/merge/merge-preview';
+import { isMergeable } from '../../tasks/state/record';
 import type { Verification } from '../../verify/verdict';
 import { offer, primary } from '../offers';
 import type { Offer } from '../protocol/actions';
@@ -93,6 +95,44 @@ function stale(preview: MergePreview, { result }: Verification, ids: string[]): 
   };
 }
 
+/** A result with no verdict of its own may have been checked among others, and must not read as untried then. */
+function unverified(engine: Engine, ids: string[]): Decision {
+  const offers = [
+    primary('Verify and Merge', { kind: 'verifyAndMerge', ids }),
+    offer('Verify', { kind: 'verify', ids }),
+    noMerge(ids, 'Merge needs a pass.'),
+  ];
+  const plain = {
+    section: 'ready',
+    tone: 'idle',
+    offers,
+    override: '',
+    untried: true,
+  } satisfies Partial<Decision>;
+  const [id = '', ...more] = ids;
+  const shared = more.length === 0 ? engine.gate.lastVerificationWith(id) : undefined;
+  const others = shared?.tasks.flatMap((each) => (each !== id && engine.tasks.find(each)) || []) ?? [];
+  if (!shared || others.length === 0) return { ...plain, text: 'Not verified yet' };
+
+  const company = `together with ${listed(others.map(({ name }) => name))}`;
+  if (shared.result === 'failed' && shared.culprits.includes(id)) {
+    const back = primary('Send Failure Back', { kind: 'sendFailureBack', id, ids });
+    return {
+      section: 'needs-you',
+      tone: 'bad',
+      text: 'It broke the checks',
+      detail: `They ran on it ${company}.`,
+      offers: [back, ...offers.map((each) => ({ ...each, primary: false }))],
+      override: '',
+    };
+  }
+  if (shared.result !== 'passed' || !others.every(isMergeable))
+    return { ...plain, text: 'Not verified on its own' };
+  const together = offer('Merge Together…', { kind: 'show', page: { kind: 'merge', ids: shared.tasks } });
+  const detail = 'It is not verified on its own.';
+  return { ...plain, text: `Passed ${company}`, detail, offers: [...offers, together] };
+}
+
 /** For results that apply cleanly. */
 export function byVerdict(engine: Engine, preview: MergePreview, ids: string[]): Decision {
   const { verification, standing } = preview;
@@ -107,20 +147,7 @@ export function byVerdict(engine: Engine, preview: MergePreview, ids: string[]):
       untried: true,
     };
   }
-  if (!verification) {
-    return {
-      section: 'ready',
-      tone: 'idle',
-      text: 'Not verified yet',
-      offers: [
-        primary('Verify and Merge', { kind: 'verifyAndMerge', ids }),
-        offer('Verify', { kind: 'verify', ids }),
-        noMerge(ids, 'Merge needs a pass.'),
-      ],
-      override: '',
-      untried: true,
-    };
-  }
+  if (!verification) return unverified(engine, ids);
   if (standing !== 'current') return stale(preview, verification, ids);
   if (verification.rewritten?.length) return rewritten(preview, verification.rewritten, ids);
   if (verification.result !== 'passed') return failed(engine, preview, verification, ids);

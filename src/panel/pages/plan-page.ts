@@ -84,7 +84,11 @@ async function statusOf(engine: Engine, plan: PlanGroup, progress: PlanProgress)
     ];
     return { tone, text, detail, offers };
   }
-  if (progress.state === 'finished') return { tone, text };
+  // How its results stand is for the merge step to say, which has read the user's files.
+  if (progress.state === 'finished') {
+    const { length } = progress.steps;
+    return { tone: 'good', text: `${length} of ${count(length, 'step')} done` };
+  }
   if (progress.state === 'dismissed')
     return { tone, text, offers: [offer('Reopen the Plan', { kind: 'reopenPlan', group })] };
   const retry = progress.steps.some(({ status }) => status === 'refused')

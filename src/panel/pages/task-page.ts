@@ -108,7 +108,8 @@ function turnOf(task: TaskRecord): Turn {
 /** A follow-up merely keeps its agent, so the reason lies with the turn in which that agent came in. */
 function whyItsAgent(thread: TaskRecord[], agent: string): string | undefined {
   const reason = thread.flatMap((turn) => turn.delegations).find(({ to }) => to === agent)?.reason;
-  return thread.at(-1)?.notices.some((notice) => reason && notice.includes(reason)) ? undefined : reason;
+  if (!reason || thread.at(-1)?.notices.some((notice) => notice.includes(reason))) return undefined;
+  return reason.startsWith(`${agent}: `) ? reason.slice(agent.length + 2) : reason;
 }
 
 /** A reviewer's part of the change is in its prompt, so no tool records it. */

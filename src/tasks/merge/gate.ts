@@ -57,6 +57,11 @@ export class Gate {
     );
   }
 
+  /** The newest verdict on any set of tasks that this one was part of. */
+  lastVerificationWith(id: string): StoredVerification | undefined {
+    return [...this.parts.ledger.state.verifications.values()].findLast(({ tasks }) => tasks.includes(id));
+  }
+
   checkRuns(): CheckRun[] {
     return this.checks.runs();
   }
@@ -128,7 +133,7 @@ export class Gate {
     );
     const { checks = [], culprits = [] } = run
       ? { ...run, culprits: [] }
-      : (this.lastVerification(ids) ?? {});
+      : (this.lastVerification(ids) ?? this.lastVerificationWith(id) ?? {});
     return this.runs.followUp(id, failurePrompt(checks, culprits));
   }
 
