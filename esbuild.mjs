@@ -19,7 +19,7 @@ export const hostOptions = {
 };
 
 /** Each file here is a bundle of its own, so that activation does not even parse it. */
-const LAZY = 'src/models/connected/lazy';
+const LAZY = ['src/models/connected/lazy/*.ts', 'src/workers/acp/lazy/*.ts'];
 const lazyImports = {
   name: 'lazy-imports',
   setup: (bundler) =>
@@ -76,7 +76,7 @@ export async function build(dist, { production = false, extension = true, comman
       outfile: join(dist, 'extension.js'),
       plugins: [lazyImports],
     },
-    extension && { ...hostOptions, entryPoints: [`${LAZY}/*.ts`], outdir: dist },
+    extension && { ...hostOptions, entryPoints: LAZY, entryNames: '[name]', outdir: dist },
     extension && { ...webviewOptions, entryPoints: ['webview/main.tsx'], outdir: join(dist, 'webview') },
     command && { ...commandOptions, entryPoints: { deputy: 'src/cli/main.ts' }, outdir: join(dist, 'cli') },
   ];

@@ -26,7 +26,7 @@ const ORDERS = {
   ],
   'src/tasks': ['.', 'upkeep', 'merge', 'run', 'start', 'parts', 'state'],
   'src/agents': ['.', 'reading', 'routing', 'rights', 'definition'],
-  'src/workers': ['own', '.'],
+  'src/workers': ['acp', 'own', '.'],
   'src/models': ['connected', '.'],
   'src/git': ['landing', 'pool', 'snapshots', 'core'],
 };

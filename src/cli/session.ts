@@ -25,7 +25,7 @@ export interface Session {
 export function forTerminal(error: unknown): unknown {
   if (codeOf(error) !== 'no-model') return error;
   const cause = messageOf(error).replace(/ (Sign in to|Run "Deputy:).*$/s, '');
-  const advice = `Give --model PROVIDER/NAME, such as --model ollama/qwen3, or set deputy.model in ${ownSettingsFile()}. \`deputy doctor\` lists the models.`;
+  const advice = `Give --model PROVIDER/NAME, such as --model ollama/qwen3, or --runner ID, or set deputy.model in ${ownSettingsFile()}. \`deputy doctor\` lists the models and runners.`;
   return new DeputyError('no-model', `${cause} ${advice}`);
 }
 

@@ -17,9 +17,21 @@ const strings = z.array(z.string()).default([]);
 const on = z.boolean().default(true);
 const off = z.boolean().default(false);
 
+const runner = z.object({
+  id: z.string().regex(/^[\w.-]+$/, 'Use only letters, digits, dots and dashes'),
+  // A relative path would lead into the repository.
+  command: z.string().regex(/^([^\\/]+$|~?[\\/]|[a-z]:[\\/])/i, "Give a program's name or its full path"),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  name: z.string().min(1).optional(),
+  hosts: z.array(z.string()).optional(),
+  state: z.array(z.string().regex(/^(~?[\\/]|[a-z]:[\\/])./i, "Give a folder's full path")).optional(),
+});
+
 /** The `deputy.*` settings of one workspace folder. */
 export const settingsSchema = z.object({
   model: z.string().default(''),
+  runners: z.array(runner).default([]),
   maxParallel: z.number().int().min(1).max(64).default(4),
   approvals: z.enum(APPROVAL_MODES).default('ask'),
   sandbox: z.enum(['auto', 'required', 'off']).default('auto'),

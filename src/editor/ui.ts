@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { codeOf, DeputyError, messageOf } from '../contract/errors';
 import { count } from '../contract/wording';
 import { keyOf, type ModelInfo } from '../models/model';
+import { choicesOf, runnerIn } from '../models/runners';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { log } from './log';
@@ -82,12 +83,12 @@ export function costOf({
 
 /** Gives the model's full name, with its vendor. */
 export async function pickModel(engine: Pick<Engine, 'models'>, title: string): Promise<string | undefined> {
-  const models = await engine.models.list();
+  const models = await choicesOf(engine.models);
   const connect = { label: '$(plug) Connect a Model…', id: undefined };
   const items = models.map((model) => ({
     label: plain(model.name),
     description: plain(keyOf(model)),
-    detail: costOf(model),
+    detail: runnerIn(keyOf(model)) ? 'An outside agent, with its own sign-in and model' : costOf(model),
     id: keyOf(model),
   }));
   const chosen = await vscode.window.showQuickPick([...items, connect], {
@@ -100,7 +101,10 @@ export async function pickModel(engine: Pick<Engine, 'models'>, title: string): 
 }
 
 async function settleModel(engine: Engine): Promise<boolean> {
-  if (engine.settings().model || (await engine.models.list()).length <= 1) return true;
+  if (engine.settings().model) return true;
+  // A runner is never used unasked, and is no reason to ask someone who has just one model.
+  const isOnlyChoice = (await engine.models.list()).length === 1;
+  if (isOnlyChoice || (await choicesOf(engine.models)).length === 0) return true;
   const id = await pickModel(engine, 'Which model should agents use? You can change it later.');
   if (id) await saveUserSetting('model', id);
   return engine.settings().model !== '';

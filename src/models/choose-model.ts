@@ -1,5 +1,6 @@
 import { DeputyError } from '../contract/errors';
 import { keyOf, type Model, type Models } from './model';
+import { choicesOf, runnerIn } from './runners';
 
 export interface ModelWishes {
   /** Named for this task. It must be there. */
@@ -22,32 +23,41 @@ export async function chooseModel(
   models: Models,
   { requested, earlier, preferred = [], configured }: ModelWishes,
 ): Promise<{ model: Model; notice?: string }> {
+  // A runner never gives way to a model: its absence has a way out of its own.
+  const runner = runnerIn(requested ?? earlier ?? '');
+  if (runner && models.runner) return { model: await models.runner(runner) };
   const available = await models.list();
+  const runners = async (): Promise<Model[]> => (await models.runners?.()) ?? [];
   const find = async (name: string): Promise<Model | undefined> =>
-    named(available, name) ?? models.find?.(name);
+    named(available, name) ?? (await models.find?.(name)) ?? named(await runners(), name);
   const demand = async (name: string, origin: string): Promise<Model> =>
-    (await find(name)) ?? refuse(available, `"${name}"${origin}`);
+    (await find(name)) ??
+    (runnerIn(name) ? await models.runner?.(runnerIn(name) ?? '') : undefined) ??
+    refuse(await choicesOf(models), `The model "${name}"${origin} is not available.`);
   if (requested) return { model: await demand(requested, '') };
   const same = earlier && (await find(earlier));
   if (same) return { model: same };
 
   const wishes = preferred.filter((wish) => !NO_PREFERENCE.test(wish.trim()));
-  const wished = wishes.map((wish) => named(available, wish) ?? closest(available, wish)).find(Boolean);
+  const offered = wishes.some(runnerIn) ? await runners() : [];
+  const wished = wishes
+    .map((wish) => (runnerIn(wish) ? named(offered, wish) : (named(available, wish) ?? closest(available, wish))))
+    .find(Boolean);
   // Another model may cost more or send the code elsewhere, so a missing default is never replaced unasked.
   const model =
     wished ??
-    (configured ? await demand(configured, ', which deputy.model names,') : (available[0] ?? refuse([], '')));
+    (configured ? await demand(configured, ', which deputy.model names,') : (available[0] ?? refuse(await runners(), 'No language model is available.')));
   const missed = [...(earlier ? [earlier] : []), ...(wished ? [] : wishes)];
   if (missed.length === 0) return { model };
   return { model, notice: `No available model matches ${missed.join(' or ')}, so ${model.name} is used.` };
 }
 
-function refuse(available: Model[], wanted: string): never {
+function refuse(available: Model[], cause: string): never {
   const names = available.slice(0, MODELS_NAMED).map(keyOf).join(', ');
   throw new DeputyError(
     'no-model',
     names
-      ? `The model ${wanted} is not available. Run "Deputy: Change Model", or name one of ${names}.`
+      ? `${cause} Run "Deputy: Change Model", or name one of ${names}.`
       : 'No language model that can call tools is available. Sign in to a model provider such as GitHub Copilot, or run "Deputy: Connect a Model".',
   );
 }

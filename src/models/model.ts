@@ -112,6 +112,10 @@ export interface Models {
   list(): Promise<Model[]>;
   /** A model that is not listed, but that the user can name, such as `anthropic/NAME`. */
   find?(name: string): Promise<Model | undefined>;
+  /** The outside agents that can take a task in place of a model. */
+  runners?(): Promise<Model[]>;
+  /** Refuses, with the way out, if that one cannot start. */
+  runner?(id: string): Promise<Model>;
 }
 
 export const MAX_TOOLS = 128;

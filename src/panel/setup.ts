@@ -2,6 +2,7 @@ import { codeOf, messageOf } from '../contract/errors';
 import { named } from '../models/choose-model';
 import { keyOf } from '../models/model';
 import type { Model } from '../models/model';
+import { choicesOf, runnerIn } from '../models/runners';
 import type { Engine } from '../tasks/engine';
 import { describeSteps } from '../tasks/parts/approvals';
 import type { Proposals } from '../verify/proposals';
@@ -81,12 +82,19 @@ async function missingChecks(engine: Engine): Promise<Note> {
   };
 }
 
+const isRunner = (choice: Model): boolean => runnerIn(keyOf(choice)) !== undefined;
+
 function missingModel(models: Model[], configured: string): Note | undefined {
   const offers = [primary('Connect a Model', inWindow('connectModel'))];
   if (models.length === 0) {
     const detail =
       'Use a key of Anthropic, OpenAI, Google or another provider, or a local server such as Ollama. Or sign in to GitHub Copilot.';
     return { tone: 'warning', text: 'No language model is available', detail, offers };
+  }
+  if (!configured && models.every(isRunner)) {
+    const detail = `Tasks can go to ${models.map(({ name }) => name).join(' or ')}, with the sign-in that it has.`;
+    const choose = [primary('Choose a Runner', inWindow('changeModel')), offer('Connect a Model', inWindow('connectModel'))];
+    return { tone: 'warning', text: 'No model or runner is chosen', detail, offers: choose };
   }
   if (!configured || named(models, configured)) return undefined;
   return {
@@ -118,12 +126,13 @@ export async function setupOf(engine: Engine): Promise<SetupView> {
   const editsAllowed = codingPolicy === 'isolated';
   const [registry, models, sandbox, checks] = await Promise.all([
     engine.catalog.current(),
-    engine.models.list(),
+    choicesOf(engine.models),
     engine.shell.sandbox(),
     editsAllowed && verify.commands.length === 0 ? missingChecks(engine) : undefined,
   ]);
   const noModel = missingModel(models, model);
-  const chosen = model ? named(models, model) : models.length === 1 ? models[0] : undefined;
+  const plain = models.filter((each) => !isRunner(each));
+  const chosen = model ? (named(plain, model) ?? named(models, model)) : plain.length === 1 ? plain[0] : undefined;
   const nameOf = (each: Model): string =>
     models.some((other) => other !== each && other.name === each.name) ? keyOf(each) : each.name;
   const name = chosen && nameOf(chosen);

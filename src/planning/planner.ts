@@ -17,6 +17,7 @@ import { gate, requireRunnable, rulesOf } from './gate';
 import type { Rules } from './gate';
 import { describeConcerned, hasSeveralParts } from './objective';
 import { planSchema } from './plan-schema';
+import { answering } from './runner-as-model';
 import type { ProposedStep } from './plan-schema';
 
 const AGENTS_OFFERED = 25;
@@ -93,7 +94,7 @@ async function split(
   const concerned = await describeConcerned({ repository: engine.repository, files }, objective);
   const ask = (model: Model): Promise<{ steps: ProposedStep[] }> =>
     askStructured({
-      model,
+      model: answering(engine, model),
       signal,
       traffic: engine.traffic,
       prompt: promptFor(

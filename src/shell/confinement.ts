@@ -7,6 +7,8 @@ export interface Policy {
   writable: string[];
   /** Files inside those that must stay as they are. */
   frozen: string[];
+  /** Credentials that are this program's own. */
+  own?: string[];
   gitDir: string;
   checkout?: CoveredCheckout;
   /** Set-up has the whole network. Everything else has only what is granted. */

@@ -12,6 +12,7 @@ const CREDENTIALS = [
   ...['.terraform.d/credentials.tfrc.json', '.config/gh', '.config/hub', '.config/glab-cli', '.config/op'],
   ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
   ...['.claude', '.claude.json', '.codex', '.config/github-copilot', '.cache/huggingface/token'],
+  ...['.gemini', '.copilot', '.local/share/opencode'],
   ...['.password-store', '.local/share/keyrings', 'Library/Keychains', '.bash_history', '.zsh_history'],
   ...['.mozilla', '.config/google-chrome', '.config/chromium', 'Library/Cookies'],
   ...['Library/Application Support/Google/Chrome', 'Library/Application Support/Firefox'],
@@ -27,11 +28,11 @@ export interface Credentials {
   files: string[];
 }
 
-/** Those that exist for this user. */
-export async function findCredentials(installing: boolean): Promise<Credentials> {
+/** Those that exist for this user, but for a program's `own`. */
+export async function findCredentials(installing: boolean, own: string[] = []): Promise<Credentials> {
   const paths = [...CREDENTIALS, ...(installing ? [] : REGISTRY_SETTINGS)].map((name) =>
     join(homedir(), name),
-  );
+  ).filter((path) => !own.includes(path));
   // Only a folder that exists can be hidden, and Deputy's key may be made while the command runs.
   await mkdir(keysFolder(), { recursive: true, mode: 0o700 }).catch(() => undefined);
   paths.push(keysFolder());

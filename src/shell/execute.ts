@@ -1,6 +1,6 @@
 import { LIMITS } from '../contract/limits';
 import { Output } from './output';
-import { startProcessTree } from './process-tree';
+import { startProcessTree, type Line } from './process-tree';
 
 export type Ending = 'exited' | 'timeout' | 'cancelled' | 'output-limit';
 
@@ -18,6 +18,8 @@ export interface ExecuteOptions {
   timeoutSeconds: number;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
+  /** Takes its standard input and output, so that only its errors are kept. */
+  talk?: (line: Line) => void;
 }
 
 /** A timer of more than 24 days would fire at once. */
@@ -28,7 +30,8 @@ export async function execute(command: string, options: ExecuteOptions): Promise
   const { cwd, env, timeoutSeconds, signal } = options;
   if (signal?.aborted) return { exitCode: null, output: '', ended: 'cancelled' };
 
-  const tree = startProcessTree(command, { cwd, env });
+  const tree = startProcessTree(command, { cwd, env }, options.talk !== undefined);
+  if (tree.line) options.talk?.(tree.line);
   const output = new Output(options.onOutput);
   let stop: (ended: Ending) => void = () => {};
   const stopped = new Promise<Ending>((resolve) => (stop = resolve));

@@ -1,6 +1,6 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import type { Duplex, Readable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 
 const GRACE_MILLISECONDS = 500;
 
@@ -10,7 +10,7 @@ const GRACE_MILLISECONDS = 500;
  * The first job waits for that line to close, which also happens when the engine is killed. It then ends the
  * group, and (where there is a /proc) the processes that left the group but carry this command's id.
  * The second job reports the exit code down the line. Its `cat` gives the command a real pipe: Node's is a
- * socket, which cannot be opened as /dev/stderr.
+ * socket, which cannot be opened as /dev/stderr. Errors go to descriptor "$3".
  */
 const SUPERVISOR = `
 trap : TERM
@@ -22,17 +22,24 @@ trap : TERM
     kill -KILL "\${pid%/*}"
   done
   kill -KILL 0
-) >/dev/null &
+) >/dev/null 2>&1 &
 {
   trap : TERM
-  (DEPUTY_COMMAND_ID=$1 exec "$(command -v bash || echo sh)" -c "$2" 2>&1 3<&-)
+  (DEPUTY_COMMAND_ID=$1 exec "$(command -v bash || echo sh)" -c "$2" 2>&"$3" 3<&-)
   echo $? >&3
 } | (trap '' TERM; exec cat 3<&-)
 `;
 
+/** The standard input and output of a program that is talked to. */
+export interface Line {
+  input: Writable;
+  output: Readable;
+}
+
 export interface ProcessTree {
   /** Standard output and standard error. */
   streams: Readable[];
+  line?: Line;
   /** The command's own end. What it started may still be running. */
   exitCode: Promise<number | null>;
   /** Ends every process, and resolves once their output has been read. */
@@ -44,21 +51,30 @@ interface Surroundings {
   env: NodeJS.ProcessEnv;
 }
 
-export function startProcessTree(command: string, surroundings: Surroundings): ProcessTree {
-  return (process.platform === 'win32' ? startOnWindows : startOnPosix)(command, surroundings);
+/** One that `talks` has a `line`, and its `streams` hold only its errors. */
+export function startProcessTree(command: string, surroundings: Surroundings, talks = false): ProcessTree {
+  return (process.platform === 'win32' ? startOnWindows : startOnPosix)(command, surroundings, talks);
 }
 
-function startOnPosix(command: string, surroundings: Surroundings): ProcessTree {
-  const child = spawn('/bin/sh', ['-c', SUPERVISOR, 'deputy', randomUUID(), command], {
+function streamsOf({ stdin, stdout, stderr }: ChildProcess): Pick<ProcessTree, 'streams' | 'line'> {
+  const present = (...streams: (Readable | null)[]): Readable[] => streams.flatMap((each) => each ?? []);
+  if (!stdin || !stdout) return { streams: present(stdout, stderr) };
+  // Writing to a program that has ended fails, and its exit code already tells of that.
+  return { streams: present(stderr), line: { input: stdin.on('error', () => {}), output: stdout } };
+}
+
+function startOnPosix(command: string, surroundings: Surroundings, talks: boolean): ProcessTree {
+  const extra = talks ? 'pipe' : 'ignore';
+  const child = spawn('/bin/sh', ['-c', SUPERVISOR, 'deputy', randomUUID(), command, talks ? '2' : '1'], {
     ...surroundings,
     detached: true,
-    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+    stdio: [extra, 'pipe', extra, 'pipe'],
   });
   const output = child.stdout as Readable;
   const line = (child.stdio[3] as Duplex).on('error', () => {});
   const [outputClosed, lineClosed] = [closed([output]), closed([line])];
   return {
-    streams: [output],
+    ...streamsOf(child),
     exitCode: new Promise((resolve, reject) => {
       line.once('data', (code: Buffer) => resolve(Number.parseInt(code.toString(), 10)));
       line.once('close', () => resolve(null));
@@ -71,23 +87,23 @@ function startOnPosix(command: string, surroundings: Surroundings): ProcessTree 
       await withinGrace(lineClosed);
       signalGroup(child, 'SIGKILL');
       await withinGrace(outputClosed);
-      output.destroy();
-      line.destroy();
+      for (const stream of child.stdio) stream?.destroy();
     },
   };
 }
 
-function startOnWindows(command: string, surroundings: Surroundings): ProcessTree {
+function startOnWindows(command: string, surroundings: Surroundings, talks: boolean): ProcessTree {
   const child = spawn(command, {
     ...surroundings,
     shell: true,
     windowsHide: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [talks ? 'pipe' : 'ignore', 'pipe', 'pipe'],
   });
-  const streams = [child.stdout, child.stderr];
+  const { streams, line } = streamsOf(child);
   const outputClosed = closed(streams);
   return {
     streams,
+    line,
     exitCode: new Promise((resolve, reject) => child.once('exit', resolve).once('error', reject)),
     async end() {
       // Once it has exited, its id may be another program's.
@@ -96,7 +112,7 @@ function startOnWindows(command: string, surroundings: Surroundings): ProcessTre
         await new Promise((resolve) => execFile('taskkill', args, { windowsHide: true }, resolve));
       }
       await withinGrace(outputClosed);
-      streams.forEach((stream) => stream.destroy());
+      for (const stream of child.stdio) stream?.destroy();
     },
   };
 }

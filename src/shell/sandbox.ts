@@ -23,9 +23,9 @@ export async function runSandboxed(
   command: string,
   policy: Policy,
   options: ExecuteOptions,
-): Promise<Execution & { denial?: string }> {
+): Promise<Execution & { denial?: string; refusedHosts: string[] }> {
   const onLinux = process.platform === 'linux';
-  const credentials = await findCredentials(policy.installing);
+  const credentials = await findCredentials(policy.installing, policy.own);
   const sockets = policy.installing ? [] : await grantedSockets(policy.grants.sockets);
   const folder = await mkdtemp(join(await realpath(tmpdir()), 'deputy-'));
   const [proxySocket, emptyFile] = [join(folder, 'proxy'), join(folder, 'empty')];
@@ -46,16 +46,17 @@ export async function runSandboxed(
 
     const env = { ...options.env, DEPUTY_COMMAND: command };
     const execution = await execute(wrapped.commandLine, { ...options, env });
-    if (execution.exitCode === 0 || execution.ended === 'cancelled') return execution;
+    const refusedHosts = proxy?.refused() ?? [];
+    if (execution.exitCode === 0 || execution.ended === 'cancelled') return { ...execution, refusedHosts };
     const denial = nameDenial({
       output: execution.output,
-      refusedHosts: proxy?.refused() ?? [],
+      refusedHosts,
       hiddenPaths: [...credentials.folders, ...credentials.files],
       gitDir: policy.gitDir,
       checkout: policy.checkout?.path,
       network: policy.installing,
     });
-    return { ...execution, denial };
+    return { ...execution, denial, refusedHosts };
   } finally {
     wrapped?.release?.();
     proxy?.close();

@@ -6,7 +6,7 @@ import type { Settings } from '../contract/settings';
 import { probeSandbox, type SandboxState } from './availability';
 import { canCover, coverCheckout } from './checkout-view';
 import { commandEnvironment, isInside, type Environment } from './environment';
-import { execute, type Execution } from './execute';
+import { execute, type ExecuteOptions, type Execution } from './execute';
 import { withPortRange } from './ports';
 
 export type { SandboxState } from './availability';
@@ -15,6 +15,7 @@ export interface CommandResult extends Execution {
   sandboxed: boolean;
   /** What the sandbox kept a failed command from doing, in words for a user or a model. */
   denial?: string;
+  refusedHosts?: string[];
 }
 
 /** A worktree, as far as a command is concerned. */
@@ -27,7 +28,18 @@ export interface Workplace {
   ownGitDir?: string;
 }
 
-export interface RunOptions {
+/** What an outside agent is given beyond what a command is. Paths are absolute. */
+export interface Allowance {
+  env: Environment;
+  hosts: string[];
+  ports: number[];
+  writable: string[];
+  /** It may read these, and not change them. */
+  frozen: string[];
+  readable: string[];
+}
+
+export interface RunOptions extends Pick<ExecuteOptions, 'talk'> {
   place: Workplace;
   /** Relative to the workspace folder. */
   cwd?: string;
@@ -36,6 +48,7 @@ export interface RunOptions {
   installing?: boolean;
   /** The user allowed this one run outside the sandbox. */
   unsandboxed?: boolean;
+  allowance?: Allowance;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
 }
@@ -47,6 +60,8 @@ export interface ShellOptions {
   /** The folder that holds `vendor`. Without it, the sandbox runtime's own copy is used. */
   assets?: string;
 }
+
+const NO_MORE: Allowance = { env: {}, hosts: [], ports: [], writable: [], frozen: [], readable: [] };
 
 /** A missing sandbox is looked for again, so that installing it needs no reload. */
 const REPROBE_MILLISECONDS = 30_000;
@@ -129,19 +144,22 @@ export class Shell {
 
     const { root, tempDir, cacheDir } = place;
     const env = await commandEnvironment(process.env, { checkout, cwd, tempDir, cacheDir }, { installing });
-    const execution = { cwd, env: { ...env, ...ports }, timeoutSeconds, signal, onOutput };
+    const { allowance: more = NO_MORE, talk } = options;
+    const execution = { cwd, env: { ...env, ...ports, ...more.env }, timeoutSeconds, signal, onOutput, talk };
     if (!sandboxed) return { ...(await execute(command, execution)), sandboxed };
 
     const { runSandboxed } = await import('./sandbox');
     // Set-up is the user's own command, and may well copy something from their checkout.
     const covers = !installing && canCover(checkout, root);
+    const grants = settings().sandboxGrants;
     const policy = {
-      writable: [root, tempDir, cacheDir, ...(place.ownGitDir ? [place.ownGitDir] : [])],
-      frozen: [join(root, '.git')],
+      writable: [root, tempDir, cacheDir, ...(place.ownGitDir ? [place.ownGitDir] : []), ...more.writable],
+      frozen: [join(root, '.git'), ...more.frozen],
+      own: [...more.writable, ...more.frozen, ...more.readable],
       checkout: covers
         ? await coverCheckout(checkout, root, assets ? [gitDir, assets] : [gitDir])
         : undefined,
-      grants: settings().sandboxGrants,
+      grants: { ...grants, hosts: [...grants.hosts, ...more.hosts], ports: [...grants.ports, ...more.ports] },
       gitDir,
       installing,
       assets,

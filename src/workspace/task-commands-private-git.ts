@@ -26,6 +26,11 @@ export async function withPrivateGit<Value>(
   return pointedAt(worktree, gitDir, work);
 }
 
+/** Inside `withPrivateGit`, after something has mended the pointer. */
+export function pointAtPrivateGit(worktree: Worktree): Promise<void> {
+  return point(worktree, join(worktree.leaseDir, 'git'));
+}
+
 /** The same for set-up, whose directory is made anew each time, and which may write it even from the sandbox. */
 export async function withSetupGit<Value>(
   repository: Repository,
@@ -39,14 +44,18 @@ export async function withSetupGit<Value>(
   return pointedAt(worktree, gitDir, () => work(gitDir));
 }
 
+async function point(worktree: Worktree, gitDir: string): Promise<void> {
+  const pointer = join(worktree.root, '.git');
+  await removeTree(pointer);
+  await writeFile(pointer, `gitdir: ${gitDir}\n`, { flag: 'wx' });
+}
+
 async function pointedAt<Value>(
   worktree: Worktree,
   gitDir: string,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  const pointer = join(worktree.root, '.git');
-  await removeTree(pointer);
-  await writeFile(pointer, `gitdir: ${gitDir}\n`, { flag: 'wx' });
+  await point(worktree, gitDir);
   try {
     return await work();
   } finally {

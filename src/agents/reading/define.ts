@@ -1,4 +1,5 @@
 import { APPROVAL_MODES, strictest, type ApprovalMode } from '../../contract/agent';
+import { runnerKey } from '../../models/runners';
 import { COMPLEXITIES, toComplexity, unrestrictedAgent } from '../definition/definition';
 import type { AgentDefinition, Complexity } from '../definition/definition';
 import { bareWord, isMap, isScalar, toBoolean, toList, unique } from '../definition/spelling';
@@ -76,7 +77,7 @@ export function defineAgent({
     },
     approvals: declaredApprovals(reader),
     allowLlmSelection: reader.flag('allowLlmSelection', false),
-    models: reader.words('model').filter((model) => !/^(inherit|default|auto)$/i.test(model)),
+    models: [...reader.words('runner').map(runnerKey), ...reader.words('model').filter((model) => !/^(inherit|default|auto)$/i.test(model))],
   };
   if (reader.lost.size === 0) return agent;
   const enabled = agent.delegation.enabled && !reader.lost.has('delegation') && !reader.lost.has('targets');

@@ -7,6 +7,7 @@ const SPELLINGS = {
   description: 'description when_to_use',
   instructions: 'instructions system_prompt',
   model: 'model models',
+  runner: 'runner',
   parameters: 'parameters model_options',
   capabilities: 'capabilities',
   domains: 'domains domain',

@@ -3,9 +3,12 @@ import { count } from '../../contract/wording';
 import { chooseModel } from '../../models/choose-model';
 import { connectionOf } from '../../models/connected/connection';
 import { tryConnection } from '../../models/connected/setup';
+import { keyOf } from '../../models/model';
+import { runnerIn } from '../../models/runners';
 import type { Engine } from '../../tasks/engine';
 import { Engines } from '../../tasks/engines';
 import { describeSteps } from '../../tasks/parts/approvals';
+import { Runners } from '../../workers/acp/runners';
 import type { Answer, GlobalOptions } from '../answer';
 import { terminalServices } from '../services';
 import { forTerminal } from '../session';
@@ -25,6 +28,10 @@ async function model(engine: Engine): Promise<Observation> {
   const others = listed.length > 0 ? `\nConnected: ${listed.join(', ')}` : '';
   try {
     const { model } = await chooseModel(engine.models, { configured: engine.settings().model });
+    if (runnerIn(keyOf(model))) {
+      await engine.models.runner?.(model.id);
+      return { topic, state: 'ok', text: `Tasks go to the runner ${model.id}. Its sign-in is not tried here.${others}` };
+    }
     const connection = connectionOf('connection' in model && model.connection);
     if (connection) await tryConnection(connection);
     return { topic, state: 'ok', text: `${model.id} made a tool call, and read its result.${others}` };
@@ -33,6 +40,21 @@ async function model(engine: Engine): Promise<Observation> {
       "The editor's own models, such as Copilot's, and the keys in its secret storage cannot be used from here.";
     return { topic, state: 'missing', text: `${messageOf(forTerminal(error))}\n${editors}${others}` };
   }
+}
+
+async function runners(engine: Engine): Promise<Observation> {
+  const found = new Runners(() => engine.settings(), engine.repository.root);
+  const lines = await Promise.all(
+    (await found.offered()).map(({ id }) =>
+      found.require(id).then(
+        ({ name, command }) => ({ ok: true, text: `${id}: ${name}, ${command}` }),
+        (error: unknown) => ({ ok: false, text: `${id}: ${messageOf(error)}` }),
+      ),
+    ),
+  );
+  const none = `None was found. Deputy looks for ${found.all().map(({ command }) => command).join(', ')} on the PATH.`;
+  const state = lines.every(({ ok }) => ok) ? 'ok' : 'advice';
+  return { topic: 'runners', state, text: lines.map(({ text }) => text).join('\n') || none };
 }
 
 async function checks(engine: Engine): Promise<Observation> {
@@ -82,7 +104,7 @@ async function observe(options: GlobalOptions): Promise<Observation[]> {
     return [
       { topic: 'folder', state: 'ok', text: engine.folder },
       { topic: 'settings', state: problems.length > 0 ? 'advice' : 'ok', text: settings.join('\n') },
-      ...(await Promise.all([model, checks, sandbox, agents].map((look) => look(engine)))),
+      ...(await Promise.all([model, runners, checks, sandbox, agents].map((look) => look(engine)))),
     ];
   } catch (error) {
     return [{ topic: 'folder', state: 'missing', text: messageOf(error) }];

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Task } from '../../contract/task';
 import { label } from '../../contract/wording';
 import { chooseModel } from '../../models/choose-model';
+import { choicesOf } from '../../models/runners';
 import { delegateDraft, previewDraft } from '../../panel/actions/compose';
 import { typedScope } from '../../scope/typed';
 import type { Engine } from '../../tasks/engine';
@@ -51,7 +52,7 @@ export function delegateCommand({
     const uris = urisAmong(args);
     const engine = await pickEngine(engines, uris[0]);
     if (!engine) return undefined;
-    await chooseModel(engine.models, {});
+    if ((await engine.models.list()).length === 0 && (await choicesOf(engine.models)).length === 0) await chooseModel(engine.models, {});
     // Listing the files while the user types makes the next step instant.
     engine.estimates.files().catch(() => undefined);
     const clicked = typedScope(uris.map((uri) => pathOf(engine, uri) || '**')) || undefined;

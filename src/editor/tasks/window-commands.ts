@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { lastToMerge } from '../../api/calls';
 import type { Models } from '../../models/model';
 import type { Engine } from '../../tasks/engine';
+import { Runners } from '../../workers/acp/runners';
 import { log } from '../log';
 import { urisAmong } from '../resources';
 import { saveUserSetting } from '../settings';
@@ -59,7 +60,9 @@ export function registerWindowCommands(palette: Palette, models: Models): vscode
     ),
     command('deputy.showLog', () => log().show()),
     command('deputy.changeModel', async () => {
-      const id = await pickModel({ models }, 'The model for new tasks');
+      // No folder need be open.
+      const choices = engines.opened()[0]?.models ?? new Runners(() => ({ runners: [] })).beside(models);
+      const id = await pickModel({ models: choices }, 'The model for new tasks');
       if (id) await saveUserSetting('model', id);
     }),
   );

@@ -50,8 +50,13 @@ export class Registration {
 
   async mendPointer(): Promise<void> {
     const pointer = join(this.root, '.git');
+    const text = `gitdir: ${this.gitDir}\n`;
+    // Replacing it would lift the read-only mount of a sandbox that is still running.
+    const stats = await statIfPresent(pointer);
+    const mayBeRight = stats?.isFile() && stats.size === Buffer.byteLength(text);
+    if (mayBeRight && (await readFile(pointer, 'utf8').catch(() => '')) === text) return;
     await removeTree(pointer);
-    await writeFile(pointer, `gitdir: ${this.gitDir}\n`, { flag: 'wx' });
+    await writeFile(pointer, text, { flag: 'wx' });
   }
 
   async remove(): Promise<void> {

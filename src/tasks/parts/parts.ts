@@ -15,6 +15,7 @@ import { Transcripts } from '../../store/transcripts';
 import { Bulletins } from '../../store/windows/bulletins';
 import { Postbox } from '../../store/windows/postbox';
 import { Presence, liveFolder } from '../../store/windows/presence';
+import { Runners } from '../../workers/acp/runners';
 import type { Worker } from '../../workers/worker';
 import { Provisioner } from '../../workspace/provision';
 import type { TaskEvent } from '../state/events';
@@ -55,6 +56,7 @@ export interface Parts extends Omit<Shared, 'services' | 'editorId'> {
     unsavedFiles(): Promise<string[]>;
   };
   models: Models;
+  runners: Runners;
   notices: Emitter<Notice>;
   questions: Questions;
   presence: Presence;
@@ -95,6 +97,7 @@ export function createParts(
     services.log(text);
     notices.fire({ level: 'warning', text, task });
   };
+  const runners = new Runners(settings, root);
   const questions = new Questions();
   const catalog = new AgentCatalog({ repository, settings, editorTools });
   const shell = new Shell({ settings, checkout: root, gitDir: commonDir, assets: services.assets });
@@ -114,7 +117,8 @@ export function createParts(
       openPaths: () => services.openPaths(),
       unsavedFiles: async () => [...(await otherWindows.unsavedFiles()), ...services.unsavedFiles()],
     },
-    models: services.models,
+    models: runners.beside(services.models),
+    runners,
     notices,
     questions,
     presence,

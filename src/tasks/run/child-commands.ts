@@ -63,6 +63,13 @@ export class ChildCommands {
     return this.track(this.approveAndCheck(call));
   }
 
+  /** For a runner, whose commands do not come through here. */
+  async setUp(call: Call): Promise<void> {
+    if (this.task.permissions.mode(call.approvals) === 'decline') return;
+    const notes = await this.setup.ensure(await this.task.workspace.worktree(), this.optionsFor(call));
+    for (const note of notes) this.tell(note);
+  }
+
   /** A stopped command's processes have ended, and its stray changes are set aside. */
   async idle(): Promise<void> {
     await this.running;
@@ -136,7 +143,8 @@ export class ChildCommands {
     };
   }
 
-  private reported(outcome: CommandOutcome): CommandOutcome {
+  /** Tells the user of what was set aside, or changed in their repository. */
+  reported<Outcome extends Pick<CommandOutcome, 'gitChanges' | 'setAside'>>(outcome: Outcome): Outcome {
     const { gitChanges, setAside } = outcome;
     if (gitChanges.length > 0)
       this.tell(`A command with no sandbox changed your repository: ${gitChanges.join('; ')}`, 'warning');

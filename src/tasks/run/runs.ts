@@ -1,12 +1,13 @@
-import { parseRequest } from '../../contract/errors';
+import { DeputyError, parseRequest } from '../../contract/errors';
 import { promptSchema, type TaskRequest } from '../../contract/task';
 import { chooseModel } from '../../models/choose-model';
 import { keyOf } from '../../models/model';
+import { runnerIn } from '../../models/runners';
 import type { Uses } from '../parts/parts';
 import type { DelegateOptions } from '../start/admission';
 import { continuationOf } from '../start/follow-up';
 import type { Continuation, MoreScope } from '../start/follow-up';
-import type { TaskRecord } from '../state/record';
+import { hasEnded, type TaskRecord } from '../state/record';
 import type { Scheduler } from './scheduler';
 
 /** Starts, continues and stops tasks. */
@@ -56,6 +57,10 @@ export class Runs {
     const { ledger, models } = this.parts;
     const task = await ledger.resolve(idOrName);
     const { model } = await chooseModel(models, { requested });
+    if (!hasEnded(task) && [task.model, keyOf(model)].some(runnerIn)) {
+      const message = `A runner cannot take over or hand over in the middle of a task. Stop ${task.name}, change it, then resume.`;
+      throw new DeputyError('in-use', message);
+    }
     await ledger.appendDurably([
       { type: 'task-recalled', task },
       { type: 'model-changed', id: task.id, model: keyOf(model), chosen: true },

@@ -6,6 +6,7 @@ import { pin, unpin } from '../../git/core/refs';
 import type { Snapshot } from '../../git/snapshots/snapshot';
 import { chooseModel } from '../../models/choose-model';
 import { keyOf } from '../../models/model';
+import { runnerKey } from '../../models/runners';
 import { Scope } from '../../scope/scope';
 import type { Uses } from '../parts/parts';
 import { requireFree, requireNotLanding } from '../state/claims';
@@ -90,6 +91,12 @@ function requireAcceptable(
   requireRoom(ledger);
 }
 
+function withRunnerAsModel({ runner, ...request }: TaskRequest): TaskRequest {
+  if (runner === undefined) return request;
+  if (request.model === undefined) return { ...request, model: runnerKey(runner) };
+  throw new DeputyError('invalid-request', 'Name a model or a runner, not both. A runner uses its own model.');
+}
+
 function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Scope {
   const scope = Scope.parse(request.scope ?? [], parts.place.prefix);
   const readOnly = scope.patterns.length === 0 && !request.proposeScope;
@@ -118,7 +125,7 @@ export async function admit(
 ): Promise<Admitted> {
   const { ledger, repository, presence } = parts;
   const { follows, parent, ceiling, origin = 'api' } = provenance;
-  const request = parseRequest(taskRequestSchema, input, 'The request');
+  const request = withRunnerAsModel(parseRequest(taskRequestSchema, input, 'The request'));
   const scope = parseScope(parts, request);
   const editing = scope.patterns.length > 0 || request.proposeScope === true;
   const after = await resolvePredecessors(parts, request.after ?? []);

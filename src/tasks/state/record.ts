@@ -7,6 +7,7 @@ import type { Activity, Usage } from '../../contract/transcript';
 import { spendingOf } from '../../contract/usage';
 import { toFolderPath } from '../../git/core/paths';
 import type { Trouble } from '../../models/failures';
+import { runnerIn } from '../../models/runners';
 import * as stored from './stored';
 
 /** A workspace folder, named so that the repository can move on disk. */
@@ -184,6 +185,7 @@ export function toTask(task: TaskRecord): Task {
     name: task.name,
     description: task.request.description,
     agent: task.agent,
+    runner: runnerIn(task.model),
     parent: task.parent,
     scope: [...task.scope],
     status: task.progress.status,

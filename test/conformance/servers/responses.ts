@@ -23,6 +23,10 @@ export interface ResponsesBody {
   input: Item[];
 }
 
+const namesOf = (full: string) => {
+  const [name, namespace] = full.split('/').reverse();
+  return { name, namespace };
+};
 const isRules = ({ role }: Item) => role === 'developer' || role === 'system';
 const isOutput = (item?: Item) => item?.type === 'function_call' || item?.role === 'assistant';
 
@@ -110,9 +114,10 @@ export const openai: Dialect<ResponsesBody> = {
         item({ type: 'message', role: 'assistant', id: idFor('msg'), content: [] }, 'output_text', [text], {
           content: [{ type: 'output_text', text }],
         }),
+      // A tool in a namespace is scripted as NAMESPACE/NAME.
       call: (call_id, name, json) =>
         item(
-          { type: 'function_call', id: idFor('fc'), call_id, name, arguments: '' },
+          { type: 'function_call', id: idFor('fc'), call_id, ...namesOf(name), arguments: '' },
           'function_call_arguments',
           inPieces(json),
           { arguments: json },
@@ -123,9 +128,10 @@ export const openai: Dialect<ResponsesBody> = {
           input_tokens: input,
           input_tokens_details: { cached_tokens: cached },
           output_tokens: output,
+          total_tokens: input + output,
         };
         if (finish === 'end')
-          return [event('response.completed', { response: { status: 'completed', usage } })];
+          return [event('response.completed', { response: { id: 'resp_1', status: 'completed', usage } })];
         const incomplete_details = { reason: finish === 'length' ? 'max_output_tokens' : 'content_filter' };
         return [
           event('response.incomplete', { response: { status: 'incomplete', incomplete_details, usage } }),
