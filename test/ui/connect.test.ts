@@ -10,13 +10,17 @@ import {
 import { serveLoopback } from '../support/scripted-endpoint';
 import { call, report, say, ScriptedModel, steps, type Script } from '../support/scripted-model';
 import { openEditor, type Editor } from './harness';
-import { delegate, row, see } from './panel';
+import { button, delegate, row, see } from './panel';
 
 const writes = (name: string): Script =>
   steps(call('write_file', { path: `${name}.txt`, content: name }), report(`Written by ${name}.`));
 
+/** `npm run test:connect` takes them all. first-run.test.ts has Ollama's. */
+const FORMATS = import.meta.env.MODE === 'thorough' ? DIALECT_NAMES : (['anthropic', 'openai'] as const);
+
 let editor: Editor;
 let anthropic: StrictServer;
+let servers: StrictServer[];
 const auto = new ScriptedModel(writes('auto'), { id: 'auto' });
 
 beforeAll(async () => {
@@ -27,15 +31,28 @@ beforeAll(async () => {
   );
   vi.stubEnv('ANTHROPIC_BASE_URL', anthropic.origin);
   vi.stubEnv('ANTHROPIC_API_KEY', undefined);
+  servers = await Promise.all(FORMATS.map((name) => strictServer(name, writes(name))));
+  const models = [['auto', 'auto'], ...servers.map(({ entry }) => [entry.provider!, modelIdOf(entry)])];
   editor = await openEditor({
     models: [auto],
-    settings: { 'deputy.verify.commands': ['test -f auto.txt'], 'deputy.verify.automatic': false },
+    settings: {
+      'deputy.verify.commands': [['auto', ...FORMATS].map((name) => `test -f ${name}.txt`).join(' && ')],
+      'deputy.verify.automatic': false,
+      'deputy.model': 'auto',
+      'deputy.connectedModels': servers.map(({ entry }) => entry),
+      'deputy.agents': models.map(([name, model]) => ({
+        id: `on-${name}`,
+        description: `Runs on ${name}.`,
+        tools: ['read', 'write'],
+        model,
+      })),
+    },
   });
 });
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await editor.screenshot(`failed-connect-${task.name.slice(0, 12)}`);
 });
-afterAll(() => Promise.all([editor.close(), anthropic.close()]));
+afterAll(() => Promise.all([editor, anthropic, ...servers].map((each) => each.close())));
 
 const settings = () => JSON.parse(readFileSync(editor.settingsFile, 'utf8'));
 
@@ -56,42 +73,34 @@ async function answering(status: number, type: string, body: string) {
   return server.origin;
 }
 
-test('the packaged extension delegates, verifies and merges through Auto and through each connected format', async () => {
-  const servers = await Promise.all(DIALECT_NAMES.map((name) => serve(name, writes(name))));
-  const models = [['auto', 'auto'], ...servers.map(({ entry }) => [entry.provider!, modelIdOf(entry)])];
-  editor.configure({
-    'deputy.model': 'auto',
-    'deputy.connectedModels': servers.map(({ entry }) => entry),
-    'deputy.agents': models.map(([name, model]) => ({
-      id: `on-${name}`,
-      description: `Runs on ${name}.`,
-      tools: ['read', 'write'],
-      model,
-    })),
-  });
+test(`the packaged extension delegates, verifies and merges through Auto, ${FORMATS.join(', ')}`, async () => {
+  const names = ['auto', ...FORMATS];
   const panel = await editor.panel();
-  await panel.getByText('on-ollama').first().waitFor({ state: 'attached' });
+  await see(panel, 'Your model is auto');
 
-  for (const [name] of models) {
+  for (const name of names) {
     await editor.command('Deputy: Delegate Task');
     await editor.answer(/What should the agent do/, `Write the ${name} file`);
     await editor.answer(/what may it change/, `${name}.txt`);
     await see(editor.quickInput, /which agent/);
     await editor.quickInput.locator('.quick-input-box input').fill(`on-${name}`);
     await editor.pick(new RegExp(`^on-${name}(?!-)`));
+    await expect
+      .poll(() => row(panel, `Write the ${name} file`).innerText())
+      .toMatch(new RegExp(`on-${name}\\s[^]*\\b${name}\\.txt`));
   }
-  await see(editor.page.locator('.part.statusbar'), `Deputy: ${models.length} ready to merge`);
+  await see(editor.page.locator('.part.statusbar'), `Deputy: ${names.length} ready to merge`);
   await editor.command('Deputy: Verify and Merge');
   await editor.quickInput.getByRole('checkbox', { name: /Toggle all/ }).click();
   await editor.quickInput.getByRole('button', { name: 'OK' }).click();
   await see(panel, /Merged/);
 
-  for (const [name] of models) await expect.poll(() => editor.repository.has(`${name}.txt`)).toBe(true);
-  expect([auto, ...servers].map(({ requests }) => requests.length)).toEqual(models.map(() => 2));
-});
+  for (const name of names) await expect.poll(() => editor.repository.read(`${name}.txt`)).toBe(name);
+  expect([auto, ...servers].map(({ requests }) => requests.length)).toEqual(names.map(() => 2));
+  expect(servers.flatMap(({ violations }) => violations)).toEqual([]);
+}, 400_000);
 
 test('Connect a Model names what is wrong with an address, a key or a model, and saves only what works', async () => {
-  editor.configure({ 'deputy.model': '', 'deputy.connectedModels': [], 'deputy.agents': [] });
   await editor.command('Notifications: Clear All Notifications');
   const script = withTrial(() => report('Hello from the server.'));
   const good = await serve('openai-compatible', script, { key: 'made-up-key' });
@@ -123,19 +132,20 @@ test('Connect a Model names what is wrong with an address, a key or a model, and
   await tryAddress(good.origin, 'mistyped');
   await refusal(/did not accept the key/);
   await editor.screenshot('connect-refused');
-  expect(settings()['deputy.connectedModels']).toEqual([]);
+  expect(settings()['deputy.connectedModels']).toHaveLength(servers.length);
 
   await tryAddress(good.origin, 'made-up-key', 'model');
-  await editor.notification('is connected, and tasks will use it').waitFor();
+  await button(editor.notification('Tasks still use auto'), 'Use for Tasks').click();
   expect(JSON.stringify(settings())).not.toContain('made-up-key');
 
   await editor.command('Deputy: Connect a Model');
   await editor.pick('An OpenAI-compatible server');
   await tryAddress(twin.origin, '', 'model');
-  await editor.notification('Tasks still use').waitFor();
+  const [one, other] = [good, twin].map(({ origin }) => `scripted-local (${new URL(origin).host})`);
+  await editor.notification(`${other} is connected. Tasks still use ${one}.`).waitFor();
   await editor.command('Deputy: Change Model');
-  for (const { origin } of [good, twin])
-    await see(editor.quickInput, `scripted-local (${new URL(origin).host})`);
+  await editor.quickInput.locator('.quick-input-box input').fill('scripted-local');
+  for (const name of [one!, other!]) await see(editor.quickInput, name);
   await editor.screenshot('connect-twins');
   await editor.page.keyboard.press('Escape');
 
@@ -148,7 +158,9 @@ test('Connect a Model names what is wrong with an address, a key or a model, and
     await editor.quickInput.locator('.quick-input-box input').fill(anthropic.entry.model);
     await editor.pick(anthropic.entry.model);
   }
-  await editor.notification(`${anthropic.entry.model} is connected`).waitFor();
+  await editor
+    .notification(`${anthropic.entry.model} (${new URL(anthropic.origin).host}) is connected`)
+    .waitFor();
   expect(settings()['deputy.connectedModels'].at(-1)).toEqual({
     provider: 'anthropic',
     model: anthropic.entry.model,
