@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/host/**', 'test/install/**', 'test/providers/**', 'test/ui/**'],
+    exclude: ['test/host/**', 'test/install/**', 'test/providers/**', 'test/real-agents/**', 'test/ui/**'],
     setupFiles: ['test/support/isolate.ts'],
     // The tests mostly wait for git, so more workers than cores still pay.
     maxWorkers: 3,

@@ -10,6 +10,7 @@ import { NoteView, Welcome } from './parts/note';
 import { PeerPageView } from './peer/peer-page';
 import { PlanPageView } from './plan/plan-page';
 import { ReviewPageView } from './review/review-page';
+import { RivalsPageView } from './rivals/rivals-page';
 import { currentPage, goBack, useStore } from './store';
 import { TaskPageView } from './task/task-page';
 
@@ -29,6 +30,8 @@ function DetailPage({ state }: { state: PanelState }): JSX.Element {
       return <ReviewPageView page={page} state={state} />;
     case 'peer':
       return <PeerPageView page={page} state={state} />;
+    case 'rivals':
+      return <RivalsPageView page={page} state={state} />;
     case 'merge':
       return <MergePageView page={page} state={state} />;
     default:

@@ -11,6 +11,7 @@ import { runReview } from '../review/review';
 import type { Engine } from '../tasks/engine';
 import type { Engines } from '../tasks/engines';
 import { mergeOptionsSchema } from '../tasks/merge/refusals';
+import { toRanked } from '../tasks/merge/rivals';
 import { requireAgent } from '../tasks/start/assign';
 import { toTask } from '../tasks/state/record';
 import { toVerdict } from '../verify/verdict';
@@ -71,6 +72,9 @@ export function apiCalls(engines: Engines): Omit<DeputyApi, 'onDidChangeTask'> {
       const engine = await (folderIn(options) === undefined ? lastToMerge(engines) : engineFor(options));
       return engine.gate.undo();
     },
+    compete: async (request, rivals) =>
+      (await (await engineFor(request)).rivals.compete(request, rivals)).map(toTask),
+    rank: async (ids) => (await (await holderOfAll(ids)).rivals.rank(ids)).map(toRanked),
     review: async (request) => runReview(await engineFor(request), request),
     ...findingCalls(engines),
     investigate: async (question, options) =>

@@ -52,6 +52,8 @@ command(
   .option('--propose-scope', 'let it read first, and then ask you for its scope')
   .option('--agent <id>', 'the agent (default: the one that suits the prompt)')
   .addOption(modelOption())
+  .addOption(new Option('--runner <id>', 'an outside agent, such as claude or codex').conflicts('model'))
+  .option('--attempts <number>', 'make 2 to 5 attempts, and rank them')
   .action(running(async () => (await tasks()).run));
 command(
   'review [paths...]',
@@ -139,6 +141,11 @@ program.commandsGroup('Take its result:');
 command('verify <ids...>', 'Run your checks on what these tasks would land together', 'verify jade-ibis')
   .option('--no-tests', 'do not go on to run its tests and its code apart')
   .action(running(async () => (await results()).verify));
+command(
+  'rank <ids...>',
+  'Rank attempts at one task, by running your checks',
+  'rank jade-ibis calm-wren',
+).action(running(async () => (await import('./commands/rivals')).rank));
 command('merge <ids...>', 'Write verified results into your files', 'merge jade-ibis --commit')
   .option('--commit', 'also commit each')
   .option('--confirm-branch', 'merge although you have changed branch since')

@@ -2,6 +2,7 @@ import type { Agent, Requirements, Route } from './agent';
 import type { Event } from './events';
 import type { Peer, PeerHandle, PeerWork, Receipt } from './peer';
 import type { Review, ReviewRequest } from './review';
+import type { Ranked, Rival } from './rivals';
 import type { MergeResult, Step, Task, TaskRequest, Verdict } from './task';
 import type { TranscriptEntry } from './transcript';
 
@@ -37,6 +38,10 @@ export interface DeputyApi {
   undoMerge(options?: InFolder): Promise<MergeResult>;
   discard(id: string): Promise<void>;
   restore(id: string): Promise<Task>;
+  /** Starts 2 to 5 attempts at one task. Resolves once accepted. */
+  compete(request: TaskRequest, rivals: Rival[]): Promise<Task[]>;
+  /** Best first. It runs the checks, and asks no model. */
+  rank(ids: string[]): Promise<Ranked[]>;
   /** Resolves once finished. */
   review(request: ReviewRequest): Promise<Review>;
   /** Challenges the open errors and warnings of a review, and resolves once that is finished. */

@@ -52,6 +52,8 @@ export const LIMITS = {
   reviewPartFiles: 20,
   reviewPartCharacters: 32_000,
   reviewFileBytes: 1 * MB,
+  fewestRivals: 2,
+  mostRivals: 5,
   planSteps: 20,
   planBytes: 1 * MB,
   idleWorktrees: 8,

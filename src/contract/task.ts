@@ -25,6 +25,8 @@ export const taskRequestSchema = z.object({
   /** Can only tighten the user's setting. */
   approvals: z.enum(APPROVAL_MODES).optional(),
   model: name.optional(),
+  /** An outside agent, instead of a model. */
+  runner: name.optional(),
   reasoningEffort: z.enum(['low', 'medium', 'high']).optional(),
   timeoutSeconds: z.number().positive().max(86_400).optional(),
   maxIterations: z.number().int().min(1).max(500).optional(),
@@ -73,6 +75,7 @@ export interface Task {
   name: string;
   description: string;
   agent: string;
+  runner?: string;
   parent?: string;
   scope: string[];
   status: TaskStatus;

@@ -41,12 +41,16 @@ export async function chooseModel(
   const wishes = preferred.filter((wish) => !NO_PREFERENCE.test(wish.trim()));
   const offered = wishes.some(runnerIn) ? await runners() : [];
   const wished = wishes
-    .map((wish) => (runnerIn(wish) ? named(offered, wish) : (named(available, wish) ?? closest(available, wish))))
+    .map((wish) =>
+      runnerIn(wish) ? named(offered, wish) : (named(available, wish) ?? closest(available, wish)),
+    )
     .find(Boolean);
   // Another model may cost more or send the code elsewhere, so a missing default is never replaced unasked.
   const model =
     wished ??
-    (configured ? await demand(configured, ', which deputy.model names,') : (available[0] ?? refuse(await runners(), 'No language model is available.')));
+    (configured
+      ? await demand(configured, ', which deputy.model names,')
+      : (available[0] ?? refuse(await runners(), 'No language model is available.')));
   const missed = [...(earlier ? [earlier] : []), ...(wished ? [] : wishes)];
   if (missed.length === 0) return { model };
   return { model, notice: `No available model matches ${missed.join(' or ')}, so ${model.name} is used.` };

@@ -8,6 +8,7 @@ import { READING } from './merge/decision';
 import { Outlooks } from './merge/outlooks';
 import type { Change } from './protocol/messages';
 import type { Found, Section } from './protocol/overview';
+import { rivalsRow } from './rivals/page';
 import { groupRow, peerRow, rowOf, taskRow } from './rows';
 import { matching, searchables } from './search';
 
@@ -115,11 +116,15 @@ export class Board implements Subscription {
     this.timer = undefined;
     const tasks = [...due.task].flatMap((id) => engine.tasks.find(id) ?? []);
     const groups = new Set([...due.group, ...tasks.flatMap((task) => task.group ?? [])]);
+    const contests = new Set(tasks.flatMap((task) => task.contest ?? []));
     const fresh = [
       ...tasks.map((task): RowChange => ({ kind: 'task', row: taskRow(engine, task, outlooks) })),
       ...[...groups]
         .flatMap((id) => engine.groups.find(id) ?? [])
         .map((group): RowChange => ({ kind: 'group', row: groupRow(engine, group, outlooks) })),
+      ...[...contests]
+        .flatMap((id) => rivalsRow(this, id) ?? [])
+        .map((row): RowChange => ({ kind: 'group', row })),
       ...engine.peers
         .list()
         .filter(({ id }) => due.peer.has(id))

@@ -19,7 +19,7 @@ export function onTask(command: TaskCommand, id: string): Action {
   return { kind: 'taskCommand', command, id };
 }
 
-export function showing(kind: 'task' | 'group' | 'peer', id: string): Action {
+export function showing(kind: 'task' | 'group' | 'peer' | 'rivals', id: string): Action {
   return { kind: 'show', page: { kind, id } };
 }
 

@@ -62,7 +62,7 @@ export function taskRow(engine: Engine, task: TaskRecord, outlooks?: Outlooks): 
       changes.length > 0
         ? { files: changes.length, added: total('added'), removed: total('removed') }
         : undefined,
-    under: task.parent ?? task.group,
+    under: task.parent ?? task.contest ?? task.group,
     unlisted: task.disposition === 'superseded' || task.peer !== undefined,
     mergeable: isMergeable(task),
   };

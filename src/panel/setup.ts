@@ -93,7 +93,10 @@ function missingModel(models: Model[], configured: string): Note | undefined {
   }
   if (!configured && models.every(isRunner)) {
     const detail = `Tasks can go to ${models.map(({ name }) => name).join(' or ')}, with the sign-in that it has.`;
-    const choose = [primary('Choose a Runner', inWindow('changeModel')), offer('Connect a Model', inWindow('connectModel'))];
+    const choose = [
+      primary('Choose a Runner', inWindow('changeModel')),
+      offer('Connect a Model', inWindow('connectModel')),
+    ];
     return { tone: 'warning', text: 'No model or runner is chosen', detail, offers: choose };
   }
   if (!configured || named(models, configured)) return undefined;
@@ -132,7 +135,11 @@ export async function setupOf(engine: Engine): Promise<SetupView> {
   ]);
   const noModel = missingModel(models, model);
   const plain = models.filter((each) => !isRunner(each));
-  const chosen = model ? (named(plain, model) ?? named(models, model)) : plain.length === 1 ? plain[0] : undefined;
+  const chosen = model
+    ? (named(plain, model) ?? named(models, model))
+    : plain.length === 1
+      ? plain[0]
+      : undefined;
   const nameOf = (each: Model): string =>
     models.some((other) => other !== each && other.name === each.name) ? keyOf(each) : each.name;
   const name = chosen && nameOf(chosen);

@@ -30,9 +30,9 @@ export interface Credentials {
 
 /** Those that exist for this user, but for a program's `own`. */
 export async function findCredentials(installing: boolean, own: string[] = []): Promise<Credentials> {
-  const paths = [...CREDENTIALS, ...(installing ? [] : REGISTRY_SETTINGS)].map((name) =>
-    join(homedir(), name),
-  ).filter((path) => !own.includes(path));
+  const paths = [...CREDENTIALS, ...(installing ? [] : REGISTRY_SETTINGS)]
+    .map((name) => join(homedir(), name))
+    .filter((path) => !own.includes(path));
   // Only a folder that exists can be hidden, and Deputy's key may be made while the command runs.
   await mkdir(keysFolder(), { recursive: true, mode: 0o700 }).catch(() => undefined);
   paths.push(keysFolder());

@@ -4,6 +4,7 @@ import { Repository } from '../git/core/repository';
 import { Checks } from './merge/checks';
 import { Gate } from './merge/gate';
 import { Merges } from './merge/merges';
+import { Rivals } from './merge/rivals';
 import type { StreamEvent } from './parts/conversations';
 import { createParts } from './parts/parts';
 import type { Notice, Parts, Shared } from './parts/parts';
@@ -26,6 +27,7 @@ export class Engine {
   readonly tasks: Tasks;
   readonly runs: Runs;
   readonly gate: Gate;
+  readonly rivals: Rivals;
   readonly upkeep: Upkeep;
   readonly groups: Groups;
   readonly estimates: Estimates;
@@ -73,6 +75,7 @@ export class Engine {
     this.tasks = new Tasks(parts, scheduler);
     this.runs = new Runs(parts, scheduler, (ids) => checks.stop(ids));
     this.gate = new Gate(parts, checks, this.merges, this.runs);
+    this.rivals = new Rivals(parts, scheduler, checks);
     this.upkeep = new Upkeep(parts, this.merges, scheduler.closed);
     this.groups = new Groups(ledger, parts.place);
     this.estimates = new Estimates(parts);
@@ -83,12 +86,15 @@ export class Engine {
     parts.questions.onDidChange(() => this.changed.fire({ kind: 'questions' }));
     parts.otherWindows.onDidChange((change) => this.changed.fire(change));
     checks.onDidChange(() => this.changed.fire({ kind: 'gate' }));
+    this.rivals.onDidChange(() => this.changed.fire({ kind: 'gate' }));
     ledger.onDidApply((event) => {
       for (const change of changesOf(ledger, event)) if (this.concerns(change)) this.changed.fire(change);
       if (event.type === 'task-merged' || event.type === 'task-discarded' || event.type === 'task-superseded')
         checks.further.stop([event.id]);
+      if (event.type === 'task-discarded' && event.lostTo) parts.chores.add(checks.stop([event.id]));
       if (event.type === 'task-finished' && scheduler.has(event.id)) {
         parts.chores.add(checks.verifyUnasked(ledger.get(event.id)));
+        parts.chores.add(this.rivals.rankUnasked(ledger.get(event.id)));
       }
     });
   }

@@ -4,6 +4,9 @@ import type { Verdict } from '../contract/task';
 import type { RepoPath, TreeId } from '../git/core/ids';
 import type { Flag } from './sensitive';
 
+/** How a result's code does on a rival's tests. */
+export type Faring = 'passed' | 'failed' | 'untried';
+
 /** A verdict, with the tree and the commands that it belongs to. */
 export interface Verification extends Verdict {
   tasks: string[];
@@ -32,6 +35,8 @@ export interface Verification extends Verdict {
   originalFailures?: Verdict['checks'];
   /** Its tests and its code could not be run apart, so there is no `tests`. */
   testsUntried?: boolean;
+  /** By the candidate tree of each rival. */
+  against?: Record<string, Faring>;
 }
 
 /** The caller's own copy of what the API promises. */

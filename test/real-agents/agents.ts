@@ -62,7 +62,8 @@ export const AGENTS: Record<string, RealAgent> = {
       call('exec_command', {
         cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${text}*** End Patch\nEND`,
       }),
-    run: (cmd) => call('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It writes.' }),
+    run: (cmd) =>
+      call('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It writes.' }),
     deputys: (tool, input) => call(`mcp__deputytools/${tool}`, input),
   },
   gemini: {
@@ -86,8 +87,17 @@ export const AGENTS: Record<string, RealAgent> = {
   opencode: {
     dialect: 'deepseek',
     configure({ baseUrl, model }) {
-      const provider = { npm: '@ai-sdk/openai-compatible', options: { baseURL: baseUrl, apiKey: KEY }, models: { [model]: {} } };
-      const config = { model: `stand-in/${model}`, provider: { 'stand-in': provider }, autoupdate: false, share: 'disabled' };
+      const provider = {
+        npm: '@ai-sdk/openai-compatible',
+        options: { baseURL: baseUrl, apiKey: KEY },
+        models: { [model]: {} },
+      };
+      const config = {
+        model: `stand-in/${model}`,
+        provider: { 'stand-in': provider },
+        autoupdate: false,
+        share: 'disabled',
+      };
       return {
         OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
         OPENCODE_DISABLE_MODELS_FETCH: '1',

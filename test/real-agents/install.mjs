@@ -19,7 +19,9 @@ async function newEnoughNode() {
   const prefix = join(DEV_CACHE, 'nodejs-22');
   if (!existsSync(join(prefix, 'bin', 'node'))) {
     if (!findProgram('micromamba'))
-      throw new Error('Use Node.js 22 or later, or install micromamba so that it can be fetched from conda-forge.');
+      throw new Error(
+        'Use Node.js 22 or later, or install micromamba so that it can be fetched from conda-forge.',
+      );
     const args = ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'nodejs=22'];
     await execa('micromamba', args, { stdio: 'inherit' });
   }

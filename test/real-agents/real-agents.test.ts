@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { KNOWN_RUNNERS } from '../../src/workers/acp/known';
@@ -34,10 +33,6 @@ describe.each(Object.entries(AGENTS))('%s', (id, agent) => {
         w.engine.questions.answer(question.id, question.subject.includes('unwanted') ? 'decline' : 'allow');
       }
     });
-    onTestFinished(async () => {
-      const all = await Promise.all(w.engine.tasks.list().map((t) => w.engine.conversations?.stored?.(t.id) ?? w.engine.tasks.transcript(t.id)));
-      writeFileSync(`/tmp/runners/${id}.json`, JSON.stringify({ tasks: w.engine.tasks.list().map(w.now), asked, violations: server.violations, all, requests: server.requests }, null, 1));
-    });
     /** Requests with no tools are for titles and the like. */
     const play = (...answers: Parameters<typeof inOrder>) => {
       const script = inOrder(...answers, say('That is all.'));
@@ -48,7 +43,8 @@ describe.each(Object.entries(AGENTS))('%s', (id, agent) => {
 
   test('edits, runs a command, strays, reports, takes a follow-up and is merged', async () => {
     const { w, server, asked, play } = await open();
-    const inWorktree = (path: string) => join(w.engine.tasks.list().find(({ worktree }) => worktree)!.worktree!, path);
+    const inWorktree = (path: string) =>
+      join(w.engine.tasks.list().find(({ worktree }) => worktree)!.worktree!, path);
     const finding = { path: 'src/new.txt', line: 1, quote: 'made', message: 'It is new.', severity: 'info' };
     const command = 'echo ran > src/a.txt; echo stray > other/b.txt';
     const report = agent.deputys('report', { status: 'success', summary: 'Made it.', findings: [finding] });
@@ -60,7 +56,12 @@ describe.each(Object.entries(AGENTS))('%s', (id, agent) => {
       report,
       report,
     );
-    const request = { description: 'Make a file', prompt: 'Make the marmalade file.', scope: ['src'], runner: id };
+    const request = {
+      description: 'Make a file',
+      prompt: 'Make the marmalade file.',
+      scope: ['src'],
+      runner: id,
+    };
     const first = await w.ended(await w.engine.runs.delegate(request));
     expect(first).toMatchObject({
       error: undefined,
@@ -74,12 +75,18 @@ describe.each(Object.entries(AGENTS))('%s', (id, agent) => {
       expect.arrayContaining([
         { kind: 'text', text: 'I will make it.' },
         expect.objectContaining({ tool: 'edit_file', input: { path: 'src/new.txt' } }),
-        expect.objectContaining({ declined: true, text: expect.stringContaining('other/new.txt is outside') }),
+        expect.objectContaining({
+          declined: true,
+          text: expect.stringContaining('other/new.txt is outside'),
+        }),
         { kind: 'notice', text: expect.stringContaining('set aside: other/b.txt') },
       ]),
     );
 
-    play(agent.run('echo again >> src/a.txt'), agent.deputys('report', { status: 'success', summary: 'Again.' }));
+    play(
+      agent.run('echo again >> src/a.txt'),
+      agent.deputys('report', { status: 'success', summary: 'Again.' }),
+    );
     const second = await w.ended(await w.engine.runs.followUp(first.id, 'Add a line.'));
     expect(second).toMatchObject({ error: undefined, status: 'completed', summary: 'Again.' });
     const sent = JSON.stringify(server.turns.findLast(({ tools }) => tools.length > 0)!.request.messages);

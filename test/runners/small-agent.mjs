@@ -7,7 +7,11 @@ import { Readable, Writable } from 'node:stream';
 import { agent, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 
 const { AGENT_STATE: state, AGENT_FAULT: fault } = process.env;
-const OPTIONS = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ optionId: kind, name: kind, kind }));
+const OPTIONS = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({
+  optionId: kind,
+  name: kind,
+  kind,
+}));
 const fileOf = (sessionId) => join(state, `${sessionId}.jsonl`);
 
 let where;
@@ -36,7 +40,10 @@ function callOf(step) {
   }
   if (step.run) {
     const run = () => {
-      const { status, stdout, stderr } = spawnSync('sh', ['-c', step.run], { cwd: where.cwd, encoding: 'utf8' });
+      const { status, stdout, stderr } = spawnSync('sh', ['-c', step.run], {
+        cwd: where.cwd,
+        encoding: 'utf8',
+      });
       return { ok: status === 0, text: stdout + stderr };
     };
     return [{ title: step.run, kind: 'execute', rawInput: { command: step.run } }, run];
@@ -63,10 +70,17 @@ async function act(step, client, sessionId) {
   const toolCallId = randomUUID();
   await update({ sessionUpdate: 'tool_call', toolCallId, status: 'pending', ...call });
   const asked = { sessionId, toolCall: { toolCallId }, options: OPTIONS };
-  const answer = step.unasked ? 'allow_once' : (await client.request('session/request_permission', asked)).outcome.optionId;
+  const answer = step.unasked
+    ? 'allow_once'
+    : (await client.request('session/request_permission', asked)).outcome.optionId;
   const { ok, text } = answer === 'allow_once' ? await perform() : { ok: false, text: 'Refused.' };
   const content = [{ type: 'content', content: { type: 'text', text } }];
-  return update({ sessionUpdate: 'tool_call_update', toolCallId, status: ok ? 'completed' : 'failed', content });
+  return update({
+    sessionUpdate: 'tool_call_update',
+    toolCallId,
+    status: ok ? 'completed' : 'failed',
+    content,
+  });
 }
 
 agent({ name: 'small-agent' })
@@ -84,7 +98,10 @@ agent({ name: 'small-agent' })
     if (!existsSync(fileOf(sessionId))) throw RequestError.resourceNotFound(sessionId);
     where = params;
     const content = { type: 'text', text: `Replayed: ${readFileSync(fileOf(sessionId), 'utf8')}` };
-    await client.notify('session/update', { sessionId, update: { sessionUpdate: 'agent_message_chunk', content } });
+    await client.notify('session/update', {
+      sessionId,
+      update: { sessionUpdate: 'agent_message_chunk', content },
+    });
     return {};
   })
   .onRequest('session/prompt', async ({ params: { sessionId, prompt }, client }) => {
@@ -93,7 +110,10 @@ agent({ name: 'small-agent' })
     const script = [...text.matchAll(/\[play ([\w-]+)\]/g)].at(-1)?.[1];
     if (script) turns = JSON.parse(Buffer.from(script, 'base64url').toString());
     for (const step of turns.shift() ?? []) await act(step, client, sessionId);
-    return { stopReason: 'end_turn', usage: { totalTokens: 35, inputTokens: 10, outputTokens: 5, cachedReadTokens: 20 } };
+    return {
+      stopReason: 'end_turn',
+      usage: { totalTokens: 35, inputTokens: 10, outputTokens: 5, cachedReadTokens: 20 },
+    };
   })
   .onNotification('session/cancel', () => {})
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

@@ -4,14 +4,17 @@ import { scratchFolder } from '../support/repository';
 
 /** `unasked` does it with no request for permission, as some agents do. */
 export type Act =
-  | (({ write: string; text: string } | { run: string } | { tool: string; input: object }) & { unasked?: boolean })
+  | (({ write: string; text: string } | { run: string } | { tool: string; input: object }) & {
+      unasked?: boolean;
+    })
   | { update: object }
   | { print: string }
   | { crash: string }
   | { hang: true };
 
 /** Text for a prompt, which has the small agent play these turns: one now, and one at each reminder. */
-export const play = (...turns: Act[][]) => `[play ${Buffer.from(JSON.stringify(turns)).toString('base64url')}]`;
+export const play = (...turns: Act[][]) =>
+  `[play ${Buffer.from(JSON.stringify(turns)).toString('base64url')}]`;
 
 export const says = (text: string): Act => ({
   update: { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } },
@@ -36,7 +39,10 @@ export function smallAgent({ fault = '', state = scratchFolder() } = {}) {
     /** The prompts that each of its sessions got. */
     sessions: (): string[][] =>
       readdirSync(state).map((name) =>
-        readFileSync(join(state, name), 'utf8').trim().split('\n').map((line) => JSON.parse(line)),
+        readFileSync(join(state, name), 'utf8')
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line)),
       ),
   };
 }

@@ -117,7 +117,7 @@ test('no name is given twice, however many tasks have been settled', async () =>
     ledger.append(({ names }) => [
       {
         type: 'task-accepted',
-        task: { ...task, id: `past${n}`, name: newName(names), disposition: 'merged' },
+        task: { ...task, id: `past${n}`, name: newName((name) => names.has(name)), disposition: 'merged' },
       },
     ]);
   }

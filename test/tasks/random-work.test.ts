@@ -30,6 +30,8 @@ interface Change {
   line: number;
   before: string;
   after: string;
+  /** The same for the attempts at one task. */
+  contest?: number;
 }
 
 /** A window, and what must be true of it. */
@@ -103,10 +105,28 @@ async function delegate(h: History, { step, file, contested, word }: Turn, ...co
   return !held;
 }
 
+async function compete(h: History, { step, file, word }: Turn) {
+  const held = open(h).some((each) => each.file === file);
+  const words = [`${word}${step}x`, `${word}${step}y`];
+  const prompt = h.w.job(() => write(file, render(h.lines[file]!.with(1, words.pop()!))));
+  const starting = h.w.engine.rivals.compete({ description: 'Rivals', prompt, scope: [file] }, [{}, {}]);
+  expect(await succeeds(starting)).toBe(!held);
+  if (held) return false;
+  for (const { id, result } of await h.w.engine.tasks.wait((await starting).map((task) => task.id))) {
+    const [, after] = parse(h.w.repository.git('show', `${result!.commit}:${file}`));
+    h.changes.push({ id, file, line: 1, before: h.lines[file]![1]!, after: after!, contest: step });
+  }
+  return true;
+}
+
+const rivalsOf = (change: Change, among: Change[]) =>
+  among.filter((each) => each !== change && each.contest !== undefined && each.contest === change.contest);
+
 async function lands(h: History, change: Change, merging: Promise<unknown>) {
   if (!(await succeeds(merging))) return false;
   expect(h.lines[change.file]![change.line]).toBe(change.before);
   h.lines[change.file]![change.line] = change.after;
+  expect(rivalsOf(change, [...h.merged, ...open(h)])).toEqual([]);
   h.merged.push(change);
   const trees = readdirSync(h.passed).map((name) => readFileSync(join(h.passed, name), 'utf8'));
   expect(trees).toContain(FILES.map((file) => h.w.repository.read(file)).join(''));
@@ -139,6 +159,7 @@ const MOVES: Record<string, Move> = {
     weight: 1,
     play: (h, turn) => delegate(h, turn, `mv ${turn.file} elsewhere`),
   },
+  compete: { weight: 1, play: compete },
   'empty a worktree': {
     weight: 3,
     free: true,

@@ -6,6 +6,7 @@ import { Select, SUBMIT_KEYS, TextArea, TextField } from '../parts/fields';
 import { Icon } from '../parts/icon';
 import { OfferButton, useAction } from '../parts/offers';
 import { Button, Checkbox } from '../parts/toolkit';
+import { TryWith } from '../rivals/try-with';
 import { ask } from '../store';
 import { useDraft } from './draft';
 import type { Draft } from './draft';
@@ -60,6 +61,7 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
   const holders = rows.flatMap((row) => (row.section === 'done' ? [] : [row.id, ...row.scope]));
   const [preview, setPreview] = usePreview(draft, [setup.revision, ...holders].join());
   const [busy, run] = useAction();
+  const [competing, setCompeting] = useState(false);
 
   const scope = chosenScope(draft) ?? preview?.scope ?? '';
   const editing = draft.access ? draft.access === 'edit' : scope !== '';
@@ -70,6 +72,8 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
   const unplannable = noModel ?? (blank ? 'Describe the task first.' : undefined);
   const obstacle = unplannable ?? (editing && !scope.trim() ? 'Say which files it may edit.' : undefined);
 
+  const request = { ...requestOf(draft), scope, model, allowExternal: draft.allowExternal };
+  const mayCompete = !obstacle && (editing || draft.access === 'propose');
   const submit = async (): Promise<void> => {
     if (obstacle) return;
     if (chosenScope(draft) === undefined) {
@@ -77,10 +81,10 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
       const latest = await previewOf(draft);
       if (latest && latest.scope !== scope) return setPreview(latest);
     }
-    const { allowExternal } = draft;
-    await run({ kind: 'delegate', ...requestOf(draft), scope, model, allowExternal });
+    await run({ kind: 'delegate', ...request });
   };
   const onSubmit = (): void => void submit();
+  useEffect(() => void (blank && setCompeting(false)), [blank]);
 
   const defaultModel = setup.models.find(({ id }) => id === setup.model)?.name ?? 'Default model';
   return (
@@ -165,6 +169,18 @@ export function Composer({ setup, rows }: { setup: SetupView; rows: TaskRow[] })
           }}
         />
       </div>
+      {mayCompete &&
+        (competing ? (
+          <TryWith setup={setup} request={request} onClose={() => setCompeting(false)} />
+        ) : (
+          <button
+            class="link try-link"
+            title="Several attempts, ranked by your checks"
+            onClick={() => setCompeting(true)}
+          >
+            Try with…
+          </button>
+        ))}
       {obstacle && !blank && <p class="hint reason">{obstacle}</p>}
     </section>
   );

@@ -23,7 +23,10 @@ const current = (): Draft => recall(KEY, BLANK);
 const forget = (): void => remember(KEY, { ...BLANK, model: current().model });
 
 // A refusal's remedy, such as Run After It, sends the draft as well as the composer's own button does.
-onDidAct((action) => action.kind === 'delegate' && action.prompt === current().prompt && forget());
+onDidAct((action) => {
+  const sends = action.kind === 'delegate' || action.kind === 'compete';
+  if (sends && action.prompt === current().prompt) forget();
+});
 
 let justLoaded = true;
 

@@ -12,6 +12,7 @@ const GROUP_KINDS = {
   plan: { icon: 'type-hierarchy-sub', name: 'Plan' },
   review: { icon: 'eye', name: 'Review' },
   peer: { icon: 'comment-discussion', name: 'Peer' },
+  rivals: { icon: 'versions', name: 'Attempts' },
 } as const;
 
 function Row({
@@ -83,7 +84,7 @@ export function TaskRowView({ row, lead, excerpt }: TaskRowProps): JSX.Element {
 
 export function GroupRowView({ row, excerpt }: { row: GroupRow; excerpt?: string }): JSX.Element {
   const { icon, name } = GROUP_KINDS[row.kind];
-  const page: Page = { kind: row.kind === 'peer' ? 'peer' : 'group', id: row.id };
+  const page: Page = { kind: row.kind === 'peer' || row.kind === 'rivals' ? row.kind : 'group', id: row.id };
   return (
     <Row page={page} lead={<Icon name={`${icon} tone-${row.tone}`} />}>
       <span class="row-line">

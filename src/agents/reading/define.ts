@@ -77,7 +77,10 @@ export function defineAgent({
     },
     approvals: declaredApprovals(reader),
     allowLlmSelection: reader.flag('allowLlmSelection', false),
-    models: [...reader.words('runner').map(runnerKey), ...reader.words('model').filter((model) => !/^(inherit|default|auto)$/i.test(model))],
+    models: [
+      ...reader.words('runner').map(runnerKey),
+      ...reader.words('model').filter((model) => !/^(inherit|default|auto)$/i.test(model)),
+    ],
   };
   if (reader.lost.size === 0) return agent;
   const enabled = agent.delegation.enabled && !reader.lost.has('delegation') && !reader.lost.has('targets');

@@ -30,7 +30,11 @@ async function model(engine: Engine): Promise<Observation> {
     const { model } = await chooseModel(engine.models, { configured: engine.settings().model });
     if (runnerIn(keyOf(model))) {
       await engine.models.runner?.(model.id);
-      return { topic, state: 'ok', text: `Tasks go to the runner ${model.id}. Its sign-in is not tried here.${others}` };
+      return {
+        topic,
+        state: 'ok',
+        text: `Tasks go to the runner ${model.id}. Its sign-in is not tried here.${others}`,
+      };
     }
     const connection = connectionOf('connection' in model && model.connection);
     if (connection) await tryConnection(connection);
@@ -52,7 +56,10 @@ async function runners(engine: Engine): Promise<Observation> {
       ),
     ),
   );
-  const none = `None was found. Deputy looks for ${found.all().map(({ command }) => command).join(', ')} on the PATH.`;
+  const none = `None was found. Deputy looks for ${found
+    .all()
+    .map(({ command }) => command)
+    .join(', ')} on the PATH.`;
   const state = lines.every(({ ok }) => ok) ? 'ok' : 'advice';
   return { topic: 'runners', state, text: lines.map(({ text }) => text).join('\n') || none };
 }

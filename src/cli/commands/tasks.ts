@@ -11,6 +11,7 @@ import { withSession } from '../session';
 import type { Session } from '../session';
 import { paragraphs } from '../terminal/text';
 import { carryOutPlan } from './plan';
+import { compete } from './rivals';
 
 export async function answerWhenEnded(
   { engine, signal }: Session,
@@ -27,17 +28,21 @@ export async function answerWhenEnded(
   };
 }
 
-export function run(
-  prompt: string,
-  options: GlobalOptions & { scope?: string[]; proposeScope?: boolean; agent?: string },
-): Promise<Answer> {
+interface RunOptions extends GlobalOptions {
+  scope?: string[];
+  proposeScope?: boolean;
+  agent?: string;
+  runner?: string;
+  attempts?: string;
+}
+
+export function run(prompt: string, options: RunOptions): Promise<Answer> {
   return withSession(options, async (session) => {
-    const { agent, model, proposeScope } = options;
+    const { agent, model, runner, proposeScope, attempts = '1' } = options;
     const scope = options.scope?.map((pattern) => inFolder(session.engine.folder, pattern));
-    return answerWhenEnded(
-      session,
-      await session.api.delegate({ description: label(prompt), prompt, scope, proposeScope, agent, model }),
-    );
+    const request = { description: label(prompt), prompt, scope, proposeScope, agent, model, runner };
+    if (attempts !== '1') return compete(session, request, attempts);
+    return answerWhenEnded(session, await session.api.delegate(request));
   });
 }
 

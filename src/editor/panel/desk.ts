@@ -7,7 +7,7 @@ import type { EditorAction } from '../../panel/protocol/actions';
 import type { Engine } from '../../tasks/engine';
 import { pathIfWithin, saveAll, uriOf } from '../resources';
 import type { DiffComments } from '../results/diff-comments';
-import { openChanges, openDiff } from '../results/diffs';
+import { openChanges, openComparison, openDiff } from '../results/diffs';
 import { presentText } from '../review/present-text';
 import { saveFolderSetting } from '../settings';
 import { asTyped } from '../tasks/set-checks';
@@ -116,6 +116,7 @@ export function editorDesk(
       else if (!engine) throw new DeputyError('no-repository', 'Open a folder in a git repository first.');
       else if (action.kind === 'openDiff') await openDiff(engine, action.id, action.path);
       else if (action.kind === 'openChanges') await openChanges(engine, action.ids);
+      else if (action.kind === 'openComparison') await openComparison(engine, action.from, action.to);
       else await onTask(engine, comments, action.command, action.id);
     },
   };

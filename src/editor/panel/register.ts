@@ -12,6 +12,7 @@ import { checkSetup } from '../tasks/check-setup';
 import { delegateCommand } from '../tasks/delegate';
 import { Palette } from '../tasks/palette';
 import { registerTaskCommands } from '../tasks/task-commands';
+import { tryWithCommand } from '../tasks/try-with';
 import { registerWindowCommands } from '../tasks/window-commands';
 import { command } from '../ui';
 import { drawAttention } from './attention';
@@ -81,6 +82,7 @@ export function registerPanel(
     registerTaskCommands(palette, comments),
     registerWindowCommands(palette, models),
     command('deputy.delegate', delegateCommand(palette)),
+    command('deputy.tryWith', tryWithCommand(palette)),
     command('deputy.checkSetup', () => checkSetup(palette)),
     command('deputy.completeMerge', (result: vscode.Uri) => {
       const completion = mergeView.completionOf(result);

@@ -40,6 +40,32 @@ async function pickAgent(
   return steps.pick([first, ...others], '', 'Delegate Task: which agent? (3/3)');
 }
 
+export async function requireSomeModel({ models }: Engine): Promise<void> {
+  if ((await models.list()).length === 0 && (await choicesOf(models)).length === 0)
+    await chooseModel(models, {});
+}
+
+export function askPrompt(steps: Steps, engine: Engine, value: string): Promise<string> {
+  // Listing the files while the user types makes the next step instant.
+  engine.estimates.files().catch(() => undefined);
+  return steps.text({
+    prompt: 'What should the agent do? It knows only this and your files.',
+    value,
+    read: (typed) => typed || refuse('Say what the agent should do.'),
+  });
+}
+
+export async function askScope(
+  steps: Steps,
+  engine: Engine,
+  prompt: string,
+  { command, clicked, activeFile }: { command: string; clicked?: string; activeFile?: string },
+): Promise<ScopeChoice> {
+  const proposed = await previewDraft(engine, { prompt, scope: clicked, after: [] }, activeFile);
+  const pointsNowhere = !clicked && proposed.scope === '**';
+  return pickScope(steps, engine, prompt, { command, proposed: pointsNowhere ? undefined : proposed });
+}
+
 /** "Delegate Task". From a menu, the chosen files are the scope that it proposes. */
 export function delegateCommand({
   engines,
@@ -52,23 +78,19 @@ export function delegateCommand({
     const uris = urisAmong(args);
     const engine = await pickEngine(engines, uris[0]);
     if (!engine) return undefined;
-    if ((await engine.models.list()).length === 0 && (await choicesOf(engine.models)).length === 0) await chooseModel(engine.models, {});
-    // Listing the files while the user types makes the next step instant.
-    engine.estimates.files().catch(() => undefined);
+    await requireSomeModel(engine);
     const clicked = typedScope(uris.map((uri) => pathOf(engine, uri) || '**')) || undefined;
     const draft = await Steps.run('Delegate Task (1/3)', async (steps) => {
-      const prompt = (unsent = await steps.text({
-        prompt: 'What should the agent do? It knows only this and your files.',
-        value: typeof args[0] === 'string' ? args[0] : unsent,
-        read: (typed) => typed || refuse('Say what the agent should do.'),
-      }));
-      const proposed = await previewDraft(
+      const prompt = (unsent = await askPrompt(
+        steps,
         engine,
-        { prompt, scope: clicked, after: [] },
-        desk.activeFile(engine),
-      );
-      const pointsNowhere = !clicked && proposed.scope === '**';
-      const choice = await pickScope(steps, engine, prompt, pointsNowhere ? undefined : proposed);
+        typeof args[0] === 'string' ? args[0] : unsent,
+      ));
+      const choice = await askScope(steps, engine, prompt, {
+        command: 'Delegate Task',
+        clicked,
+        activeFile: desk.activeFile(engine),
+      });
       const { agent } = await pickAgent(steps, engine, prompt, choice);
       return { prompt, ...choice, agent, allowExternal: false };
     });

@@ -61,7 +61,7 @@ export function pickScope(
   steps: Steps,
   engine: Engine,
   prompt: string,
-  proposed: Preview | undefined,
+  { proposed, command }: { proposed?: Preview; command: string },
 ): Promise<ScopeChoice> {
   const picker = vscode.window.createQuickPick<Item>();
   let shown = '';
@@ -86,7 +86,7 @@ export function pickScope(
   offer(picker.value, proposed);
   picker.onDidChangeValue((scope) => void refresh(scope).catch(showError));
 
-  return steps.show(picker, 'Delegate Task: what may it change? (2/3)', async () => {
+  return steps.show(picker, `${command}: what may it change? (2/3)`, async () => {
     // Enter can outrun the list. What was typed counts then, unless it needs a decision.
     const outrun = shown !== picker.value;
     const [item] = outrun ? await refresh(picker.value) : [...picker.selectedItems, ...picker.activeItems];

@@ -2,6 +2,7 @@ import { proposeScope, scopeAfterReport } from '../../agents/routing/scope/propo
 import type { Registry } from '../../agents/registry';
 import { asksForChange } from '../../agents/routing/intent';
 import { DeputyError } from '../../contract/errors';
+import type { TaskRequest } from '../../contract/task';
 import { label } from '../../contract/wording';
 import { isSupported } from '../../review/findings';
 import { patternsIn, typedScope } from '../../scope/typed';
@@ -94,19 +95,23 @@ export async function previewDraft(
   };
 }
 
-export async function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise<TaskRecord> {
-  const { prompt, agent, model, after, allowExternal } = draft;
+export function requestOf(draft: Draft<'delegate'>): TaskRequest {
+  const { prompt, agent, model, after, allowExternal, proposeScope } = draft;
   const description = label(prompt.trim().split('\n', 1)[0] ?? '');
-  const request = {
+  return {
     description,
     prompt,
     agent,
     model,
     after,
     allowExternal,
-    proposeScope: draft.proposeScope,
+    proposeScope,
+    scope: requirePatterns(draft.scope),
   };
-  return engine.runs.delegate({ ...request, scope: requirePatterns(draft.scope) }, { origin: 'user' });
+}
+
+export async function delegateDraft(engine: Engine, draft: Draft<'delegate'>): Promise<TaskRecord> {
+  return engine.runs.delegate(requestOf(draft), { origin: 'user' });
 }
 
 export async function followUp(engine: Engine, draft: Draft<'followUp'>): Promise<TaskRecord> {

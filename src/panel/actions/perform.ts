@@ -13,12 +13,15 @@ import { exportMarkdown } from '../export/markdown';
 import { openFinding } from '../findings';
 import type { Action } from '../protocol/actions';
 import type { Reply } from '../protocol/messages';
+import { competeDraft, costOfDraft } from '../rivals/actions';
 import { delegateDraft, followUp, previewDraft } from './compose';
 import { openConflict, settleConflict } from './conflicts';
 import { adoptChecks, cleanUp, discard, merge, undoMerge } from './merging';
 import { saveStep } from './planning';
 
 const BACKED_OUT: Reply = { refused: true };
+
+const STARTS_WORK = ['delegate', 'compete', 'plan', 'fix', 'challenge', 'reviewAgain', 'approvePlan'];
 
 const done = async (work: unknown): Promise<Reply> => (await work, {});
 const opening = async (kind: 'task' | 'group', made: Promise<{ id: string }>): Promise<Reply> => ({
@@ -35,19 +38,31 @@ async function takeOver(engine: Engine, desk: Desk, id: string): Promise<void> {
   if (first) await desk.openFile(engine, first);
 }
 
+/** Nothing if any of the work falls to the default model. */
+function modelNamedBy(action: Action): string | undefined {
+  if (action.kind === 'delegate') return action.model;
+  if (action.kind !== 'compete') return undefined;
+  const models = action.rivals.map(({ model = action.model }) => model);
+  return models.includes(undefined) ? undefined : models[0];
+}
+
 /** Does what a button or a palette command asks, in one folder. A refusal is thrown. */
 export async function perform(engine: Engine, desk: Desk, action: Action): Promise<Reply> {
-  const startsWork = ['delegate', 'plan', 'fix', 'challenge', 'reviewAgain', 'approvePlan'].includes(
-    action.kind,
-  );
-  const model = action.kind === 'delegate' ? action.model : undefined;
-  if (startsWork && !(await desk.readyToDelegate(engine, { model }))) return BACKED_OUT;
+  const model = modelNamedBy(action);
+  if (STARTS_WORK.includes(action.kind) && !(await desk.readyToDelegate(engine, { model })))
+    return BACKED_OUT;
 
   switch (action.kind) {
     case 'preview':
       return { preview: await previewDraft(engine, action, desk.activeFile(engine)) };
     case 'delegate':
       return done(delegateDraft(engine, action));
+    case 'costOfAttempts':
+      return { note: await costOfDraft(engine, action) };
+    case 'compete':
+      return competeDraft(engine, action);
+    case 'rank':
+      return done(engine.rivals.rank(action.ids, { interactive: true }));
     case 'answer':
       return done(engine.questions.answer(action.question, action.answer));
     case 'followUp':
@@ -149,6 +164,7 @@ export async function perform(engine: Engine, desk: Desk, action: Action): Promi
     case 'taskCommand':
     case 'openDiff':
     case 'openChanges':
+    case 'openComparison':
     case 'copy':
     case 'showMarkdown':
       return done(desk.perform(action, engine));

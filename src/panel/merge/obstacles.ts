@@ -19,6 +19,20 @@ export function heldUp(engine: Engine, ids: string[]): Situation | undefined {
       offers,
     };
   }
+  const winner = chain
+    .filter(holdsScope)
+    .flatMap(({ contest }) => engine.rivals.in(contest))
+    .find(({ disposition }) => disposition === 'merged');
+  if (winner) {
+    const text = `${winner.name}, another attempt at this, is merged`;
+    return {
+      section: 'needs-you',
+      tone: 'warning',
+      text,
+      detail: 'Only one of them can land.',
+      offers: [showTask(winner)],
+    };
+  }
   const working = chain.find((task) => !hasEnded(task));
   if (working) {
     return {

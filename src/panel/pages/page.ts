@@ -5,6 +5,7 @@ import type { Desk } from '../desk';
 import { followingTheCode } from '../findings';
 import type { Page } from '../protocol/actions';
 import type { MergePage, PageView } from '../protocol/pages';
+import { rivalsPage } from '../rivals/page';
 import { peerRow, taskRow } from '../rows';
 import { merged } from '../situation/ending';
 import { planPage, resultsOf } from './plan-page';
@@ -31,6 +32,9 @@ export async function viewOf(board: Board, desk: Desk, page: Page): Promise<Page
       return undefined;
     case 'merge':
       return mergePage(board, page.ids);
+    case 'rivals':
+      if (engine.rivals.in(page.id).length === 0) await engine.tasks.loadHistory();
+      return rivalsPage(board, page.id) ?? MISSING;
     case 'task': {
       const task = engine.tasks.find(page.id) ?? (await engine.tasks.resolve(page.id).catch(() => undefined));
       if (!task) return MISSING;

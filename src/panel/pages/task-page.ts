@@ -43,6 +43,15 @@ function relativesOf(engine: Engine, task: TaskRecord): TaskPage['relatives'] {
     ...(group
       ? [{ relation: 'Part of', name: group.title, page: { kind: 'group' as const, id: group.id } }]
       : []),
+    ...(task.contest
+      ? [
+          {
+            relation: 'One of',
+            name: 'several attempts',
+            page: { kind: 'rivals' as const, id: task.contest },
+          },
+        ]
+      : []),
     ...(task.peer
       ? [{ relation: 'A reply of', name: task.agent, page: { kind: 'peer' as const, id: task.peer.id } }]
       : []),

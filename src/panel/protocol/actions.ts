@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ANSWERS } from '../../contract/answers';
 import { LIMITS } from '../../contract/limits';
+import { rivalSchema } from '../../contract/rivals';
 
 export const idSchema = z.string().min(1).max(500);
 const ids = z.array(idSchema).min(1).max(LIMITS.unfinishedTasks);
@@ -10,7 +11,7 @@ const path = z.string().min(1).max(4096);
 
 export const pageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('list') }),
-  z.object({ kind: z.enum(['task', 'group', 'peer']), id: idSchema }),
+  z.object({ kind: z.enum(['task', 'group', 'peer', 'rivals']), id: idSchema }),
   z.object({ kind: z.literal('merge'), ids }),
 ]);
 export type Page = z.infer<typeof pageSchema>;
@@ -37,6 +38,9 @@ const composed = {
   /** The agent reads first, and then asks for its scope. */
   proposeScope: z.boolean().optional(),
 };
+
+const delegated = { ...composed, scope: text, model: idSchema.optional(), allowExternal: z.boolean() };
+const contested = { ...delegated, rivals: z.array(rivalSchema).max(LIMITS.mostRivals) };
 
 function action<Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
@@ -77,6 +81,7 @@ export const editorActionSchema = z.discriminatedUnion('kind', [
   }),
   action('openDiff', { id: idSchema, path }),
   action('openChanges', { ids }),
+  action('openComparison', { from: idSchema, to: idSchema }),
   action('copy', { text }),
   action('showMarkdown', { text }),
 ]);
@@ -95,12 +100,10 @@ const mergeOptions = {
 export const engineActionSchema = z.discriminatedUnion('kind', [
   /** With no scope, one is proposed. */
   action('preview', { ...composed, scope: text.optional() }),
-  action('delegate', {
-    ...composed,
-    scope: text,
-    model: idSchema.optional(),
-    allowExternal: z.boolean(),
-  }),
+  action('delegate', delegated),
+  action('costOfAttempts', contested),
+  action('compete', contested),
+  action('rank', { ids }),
   action('answer', { question: idSchema, answer: answerSchema }),
   /** With neither, a request for a change lets a read-only task propose a scope. */
   action('followUp', {

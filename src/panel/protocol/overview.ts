@@ -58,7 +58,7 @@ export const taskRowSchema = z.object({
   /** It may edit, though perhaps it has yet to ask for its scope. */
   edits: z.boolean(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
-  /** The plan, review or task that it is listed under. */
+  /** The plan, review, contest or task that it is listed under. */
   under: z.string().optional(),
   /** A follow-up or a peer's page stands for it in the list. */
   unlisted: z.boolean(),
@@ -68,7 +68,7 @@ export type TaskRow = z.infer<typeof taskRowSchema>;
 
 export const groupRowSchema = z.object({
   id: z.string(),
-  kind: z.enum(['plan', 'review', 'peer']),
+  kind: z.enum(['plan', 'review', 'peer', 'rivals']),
   title: z.string(),
   section: sectionSchema,
   tone: toneSchema,

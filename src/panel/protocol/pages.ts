@@ -4,6 +4,7 @@ import { rulingSchema, STANDINGS } from '../../contract/review';
 import { findingSchema } from '../../contract/task';
 import { offerSchema, pageSchema, stepDraftSchema } from './actions';
 import { linkSchema, noteSchema, taskRowSchema, toneSchema } from './overview';
+import { rivalsPageSchema } from './rivals';
 
 const strings = z.array(z.string());
 const offers = z.array(offerSchema);
@@ -193,6 +194,7 @@ export const pageViewSchema = z.discriminatedUnion('kind', [
   reviewPageSchema,
   peerPageSchema,
   mergePageSchema,
+  rivalsPageSchema,
   z.object({ kind: z.literal('missing'), reason: z.string() }),
 ]);
 export type PageView = z.infer<typeof pageViewSchema>;

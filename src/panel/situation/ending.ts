@@ -34,21 +34,26 @@ function superseded(engine: Engine, task: TaskRecord): Situation {
   return { section: 'done', tone: 'muted', text: `Continued as ${next.name}`, offers };
 }
 
-function discarded(task: TaskRecord): Situation {
+function discarded(engine: Engine, task: TaskRecord): Situation {
   const put = {
     section: 'done',
     tone: 'muted',
     offers: [restoring('Restore', task)],
   } satisfies Partial<Situation>;
   if (!hasChanges(task)) return { ...put, text: 'Dismissed' };
-  return { ...put, text: 'Discarded', detail: `A result is kept for ${LIMITS.restoreDays} days.` };
+  const winner = engine.tasks.find(task.lostTo ?? '');
+  return {
+    ...put,
+    text: winner ? `Discarded in favour of ${winner.name}` : 'Discarded',
+    detail: `A result is kept for ${LIMITS.restoreDays} days.`,
+  };
 }
 
 /** How a task ended and what became of it, apart from whether its changes can merge. */
 export function endingSituation(engine: Engine, task: TaskRecord, ending: Ending): Situation {
   if (task.disposition === 'merged') return merged(engine, task);
   if (task.disposition === 'superseded') return superseded(engine, task);
-  if (task.disposition === 'discarded') return discarded(task);
+  if (task.disposition === 'discarded') return discarded(engine, task);
 
   const { tone, state } = ENDINGS[ending.status];
   if (ending.status === 'completed') return { section: 'done', tone, text: state, offers: [] };

@@ -141,12 +141,15 @@ export class Checks {
   }
 
   /** Checks execute what a child wrote, so they start by themselves only in a sandbox. */
-  async verifyUnasked(task: TaskRecord): Promise<void> {
+  async mayRunUnasked({ origin }: TaskRecord): Promise<boolean> {
     const { verify } = this.parts.settings();
-    const due =
-      ORIGINS[task.origin].checksUnasked && task.progress.status === 'completed' && holdsScope(task);
-    if (!due || !verify.automatic || verify.commands.length === 0) return;
-    if ((await this.parts.shell.sandbox()).active) await this.verify([task.id]);
+    if (!ORIGINS[origin].checksUnasked || !verify.automatic || verify.commands.length === 0) return false;
+    return (await this.parts.shell.sandbox()).active;
+  }
+
+  async verifyUnasked(task: TaskRecord): Promise<void> {
+    const due = task.progress.status === 'completed' && holdsScope(task);
+    if (due && (await this.mayRunUnasked(task))) await this.verify([task.id]);
   }
 
   private async reach(

@@ -83,14 +83,14 @@ export class FurtherEvidence {
   }
 
   /** The user must have agreed to the checks and the set-up. */
-  gather(selection: Selection, verification: StoredVerification): void {
+  gather(selection: Selection, verification: StoredVerification, examiners = EXAMINERS): void {
     for (const each of this.examinations)
       if (setKey(each.verification.tasks) === setKey(verification.tasks)) each.stop.abort();
 
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, this.closed]);
     const subject = { parts: this.parts, selection, verification };
-    const work = this.examine(subject, signal).catch((error: unknown) => {
+    const work = this.examine(subject, examiners, signal).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });
     this.parts.chores.add(work);
@@ -114,11 +114,11 @@ export class FurtherEvidence {
     );
   }
 
-  private async examine(subject: Subject, signal: AbortSignal): Promise<void> {
+  private async examine(subject: Subject, examiners: Examiner[], signal: AbortSignal): Promise<void> {
     const attempt: Attempt = (await runsAlike(this.parts, subject.verification))
       ? this.spare.attempts(subject.selection.snapshot.head, signal)
       : async () => undefined;
-    for (const examiner of EXAMINERS) {
+    for (const examiner of examiners) {
       if (!examiner.isDue(subject)) continue;
       const found = await examiner.examine(subject, attempt);
       subject.verification = { ...subject.verification, ...found };

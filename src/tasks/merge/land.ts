@@ -4,6 +4,7 @@ import { applyLanding } from '../../git/landing/landing';
 import { recoverLanding } from '../../git/landing/recovery';
 import type { Uses } from '../parts/parts';
 import { reopening } from '../state/claims';
+import { beatenBy, losersTo, losing } from '../state/contests';
 import type { JournalEvent, LandingClaim } from '../state/events';
 import type { TaskRecord } from '../state/record';
 import { unsavedAmong } from './merge-preview';
@@ -18,8 +19,13 @@ async function end(parts: Needs, claim: LandingClaim, landed: boolean): Promise<
   const { checkout } = claim.place;
   const { override, ...details } = claim.audit;
   const tasks = await Promise.all(claim.tasks.map((id) => ledger.resolve(id)));
-  const consequences = ({ id }: { id: string }): JournalEvent[] =>
-    claim.undoes ? reopening(ledger, ledger.get(id)) : [{ type: 'task-merged', id, at: claim.at, override }];
+  const { at } = claim;
+  const consequences = ({ id }: { id: string }): JournalEvent[] => {
+    const task = ledger.get(id);
+    if (claim.undoes) return [task, ...beatenBy(ledger, task)].flatMap((each) => reopening(ledger, each));
+    const losses = losersTo(ledger, task).flatMap((loser) => losing(loser, id, at));
+    return [{ type: 'task-merged', id, at, override }, ...losses];
+  };
   await ledger.appendDurably(() => [
     { type: 'landing-ended', checkout, landed },
     ...(landed ? tasks.flatMap(consequences) : []),
@@ -28,7 +34,10 @@ async function end(parts: Needs, claim: LandingClaim, landed: boolean): Promise<
 
   if (override) await audit.record('override', { tasks: claim.tasks, ...override });
   await audit.record(claim.undoes ? 'undo' : 'merge', { tasks: claim.tasks, ...details });
-  if (!claim.undoes) for (const id of claim.tasks) parts.chores.add(worktrees.release(id));
+  if (claim.undoes) return;
+  const losers = tasks.flatMap((task) => beatenBy(ledger, task));
+  if (losers.length > 0) await audit.record('discard', { tasks: losers.map(({ id }) => id) });
+  for (const { id } of [...tasks, ...losers]) parts.chores.add(worktrees.release(id));
 }
 
 /** Brings a landing that was cut short wholly to one side, and says which. */

@@ -7,6 +7,7 @@ import type { Uses } from '../parts/parts';
 import { requireNotBehind } from '../start/follow-up';
 import { resultOf } from '../start/starting-point';
 import { scopeOf } from '../state/claims';
+import { requireNoRivals, requireUnbeaten } from '../state/contests';
 import { latest, withPredecessors } from '../state/lineage';
 import { hasChanges, hasEnded, holdsScope, samePlace } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -26,7 +27,7 @@ export function namesOf(tasks: TaskRecord[]): string {
   return tasks.map((task) => task.name).join(', ');
 }
 
-function requireChoosable(parts: Uses<'ledger' | 'place'>, task: TaskRecord): void {
+export function requireChoosable(parts: Uses<'ledger' | 'place'>, task: TaskRecord): void {
   const refuse = (why: string): never => {
     throw new DeputyError('invalid-request', `${task.name} ${why}`, { tasks: [task.id] });
   };
@@ -38,7 +39,7 @@ function requireChoosable(parts: Uses<'ledger' | 'place'>, task: TaskRecord): vo
   }
 }
 
-function requireReady(parts: Uses<'ledger'>, task: TaskRecord): void {
+export function requireReady(parts: Uses<'ledger'>, task: TaskRecord): void {
   const tasks = [task.id];
   if (!hasEnded(task)) {
     throw new DeputyError('in-use', `${task.name} has not finished. Wait for it, or stop it.`, { tasks });
@@ -62,7 +63,10 @@ export async function chooseTasks(parts: Uses<'ledger' | 'place'>, ids: unknown)
     named.map((task) => task.id),
   );
   for (const task of chain) requireReady(parts, task);
-  return requireChanges(chain, named);
+  const changing = requireChanges(chain, named);
+  requireNoRivals(changing);
+  for (const task of changing) requireUnbeaten(ledger, task);
+  return changing;
 }
 
 function requireChanges(tasks: TaskRecord[], named: TaskRecord[]): TaskRecord[] {

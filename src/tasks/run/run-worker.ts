@@ -1,6 +1,8 @@
 import { toComplexity } from '../../agents/definition/definition';
 import { timeoutFor } from '../../agents/rights/timeouts';
+import { runnerIn } from '../../models/runners';
 import type { Assignment, ChildEnding } from '../../workers/worker';
+import { runnerWorker } from './runner-stage';
 import { hostFor } from './worker-host';
 import type { Attempt } from './worker-host';
 
@@ -87,7 +89,9 @@ export async function runWorker(attempt: Attempt, background: Background): Promi
 
   const over = new AbortController();
   task.clock.start(seconds, () => over.abort());
-  const outcome = await task.parts.worker.work(
+  const runner = runnerIn(task.record.model);
+  const worker = runner === undefined ? task.parts.worker : runnerWorker(runner, attempt);
+  const outcome = await worker.work(
     assignment,
     hostFor(attempt, AbortSignal.any([task.signal, over.signal]), stated),
   );

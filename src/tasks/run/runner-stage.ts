@@ -8,7 +8,7 @@ import type { Runner } from '../../workers/acp/known';
 import { commandLineOf } from '../../workers/acp/launch';
 import type { Stage } from '../../workers/acp/stage';
 import { driveRunner } from '../../workers/acp/worker';
-import type { Assignment, ChildEnding, ChildHost, ChildOutcome } from '../../workers/worker';
+import type { Assignment, ChildEnding, ChildHost, ChildOutcome, Worker } from '../../workers/worker';
 import { watchSharedGit } from '../../workspace/task-commands-git';
 import { pointAtPrivateGit, withPrivateGit } from '../../workspace/task-commands-private-git';
 import { commandRefusal } from '../start/rights';
@@ -88,13 +88,16 @@ async function apartIn(scratch: string, attempt: Attempt, basics: Basics): Promi
 }
 
 /** With no sandbox, nothing holds a runner to the task's limits. So the tighter they are, the surer it is to ask. */
-function mayStartUnconfined({ task, rights }: Attempt, runner: Runner, signal: AbortSignal): Promise<boolean> {
+function mayStartUnconfined(
+  { task, rights }: Attempt,
+  runner: Runner,
+  signal: AbortSignal,
+): Promise<boolean> {
   const limit = rights.approvals === 'run' ? 'run' : 'ask';
   return task.permissions.approve('command', commandLineOf(runner), limit, signal);
 }
 
-/** Has the runner with this id make one attempt. Never throws. */
-export async function workWithRunner(
+async function workWithRunner(
   id: string,
   attempt: Attempt,
   assignment: Assignment,
@@ -123,4 +126,9 @@ export async function workWithRunner(
   } finally {
     if (scratch) await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
   }
+}
+
+/** The runner with this id, for one attempt. */
+export function runnerWorker(id: string, attempt: Attempt): Worker {
+  return { work: (assignment, host) => workWithRunner(id, attempt, assignment, host) };
 }

@@ -37,12 +37,18 @@ export class Scheduler {
 
   /** Resolves once the task would survive a power cut. Its work has begun by then. */
   async start(request: unknown, provenance: Provenance): Promise<TaskRecord> {
+    const [task] = await this.startAll([request], provenance);
+    return task as TaskRecord;
+  }
+
+  /** All of them are accepted, or none. */
+  async startAll(requests: unknown[], provenance: Provenance): Promise<TaskRecord[]> {
     if (this.closed.aborted) throw new DeputyError('in-use', 'The window is closing, so nothing new starts.');
-    const admission = this.launch(request, provenance);
+    const admission = this.launch(requests, provenance);
     this.admissions.add(admission);
-    const id = await admission.finally(() => this.admissions.delete(admission));
+    const ids = await admission.finally(() => this.admissions.delete(admission));
     await this.parts.ledger.flush();
-    return this.parts.ledger.get(id);
+    return ids.map((id) => this.parts.ledger.get(id));
   }
 
   async cancel(idOrName: string): Promise<TaskRecord> {
@@ -94,13 +100,14 @@ export class Scheduler {
     await Promise.allSettled([...this.runs.values()].map((run) => run.done));
   }
 
-  private async launch(request: unknown, provenance: Provenance): Promise<string> {
-    const admitted = await admit(this.parts, request, provenance);
-    const { id } = admitted.task;
-    const run = new TaskRun(this.parts, admitted, provenance, this.runToEnd, this.closed);
-    this.runs.set(id, run);
-    this.parts.chores.add(run.done.finally(() => this.runs.delete(id)));
-    return id;
+  private async launch(requests: unknown[], provenance: Provenance): Promise<string[]> {
+    return (await admit(this.parts, requests, provenance)).map((admitted) => {
+      const { id } = admitted.task;
+      const run = new TaskRun(this.parts, admitted, provenance, this.runToEnd, this.closed);
+      this.runs.set(id, run);
+      this.parts.chores.add(run.done.finally(() => this.runs.delete(id)));
+      return id;
+    });
   }
 
   private readonly runToEnd: RunToEnd = async (request, provenance, signal) => {

@@ -34,6 +34,7 @@ export interface DelegateOptions {
 /** Where a task comes from, and what it brings along. */
 export interface Provenance extends DelegateOptions {
   parent?: TaskRecord;
+  contest?: string;
   /** The most that the task may be granted. */
   ceiling?: Grant;
   peer?: TaskRecord['peer'];
@@ -68,7 +69,7 @@ function requireAcceptable(
 ): void {
   const { ledger } = parts;
   const { limits } = parts.settings();
-  const { follows, budget, parent, origin = 'api', peer } = provenance;
+  const { follows, budget, parent, origin = 'api', peer, contest } = provenance;
   const previous = follows && ledger.get(follows.task.id);
   if (
     previous &&
@@ -85,16 +86,19 @@ function requireAcceptable(
   requireFree(ledger, held.length > 0 ? Scope.parse(claimed, scope.prefix) : scope, {
     id: previous?.id,
     after,
+    contest,
   });
   if (parent && ORIGINS[origin].limitedInDepth) requireDepth(parent.depth + 1, limits.depth);
   if (budget && !peer) requireStart(ledger, budget, limits.startsPerTurn);
-  requireRoom(ledger);
 }
 
 function withRunnerAsModel({ runner, ...request }: TaskRequest): TaskRequest {
   if (runner === undefined) return request;
   if (request.model === undefined) return { ...request, model: runnerKey(runner) };
-  throw new DeputyError('invalid-request', 'Name a model or a runner, not both. A runner uses its own model.');
+  throw new DeputyError(
+    'invalid-request',
+    'Name a model or a runner, not both. A runner uses its own model.',
+  );
 }
 
 function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Scope {
@@ -107,22 +111,30 @@ function parseScope(parts: Uses<'place' | 'settings'>, request: TaskRequest): Sc
   );
 }
 
-/** Checks a request, claims its scope and records it. A refusal leaves nothing behind. */
-export async function admit(
-  parts: Uses<
-    | 'catalog'
-    | 'ledger'
-    | 'models'
-    | 'place'
-    | 'presence'
-    | 'repository'
-    | 'settings'
-    | 'snapshots'
-    | 'worktrees'
-  >,
+type Needs = Uses<
+  | 'catalog'
+  | 'ledger'
+  | 'models'
+  | 'place'
+  | 'presence'
+  | 'repository'
+  | 'settings'
+  | 'snapshots'
+  | 'worktrees'
+>;
+
+interface Application {
+  unnamed: Omit<TaskRecord, 'name'>;
+  scope: Scope;
+  first: FirstAgent;
+}
+
+async function examine(
+  parts: Needs,
   input: unknown,
   provenance: Provenance,
-): Promise<Admitted> {
+  takeSnapshot: () => Promise<Snapshot>,
+): Promise<Application> {
   const { ledger, repository, presence } = parts;
   const { follows, parent, ceiling, origin = 'api' } = provenance;
   const request = withRunnerAsModel(parseRequest(taskRequestSchema, input, 'The request'));
@@ -133,7 +145,7 @@ export async function admit(
   requireAcceptable(parts, scope, after, provenance);
 
   const [snapshot, registry] = await Promise.all([
-    provenance.snapshot ?? parts.snapshots.take(),
+    provenance.snapshot ?? takeSnapshot(),
     parts.catalog.current(),
     presence.announce(),
   ]);
@@ -169,6 +181,7 @@ export async function admit(
     budget: provenance.budget,
     parent: parent?.id,
     group: provenance.group,
+    contest: provenance.contest,
     peer: provenance.peer,
     createdAt,
     snapshot,
@@ -183,19 +196,38 @@ export async function admit(
     ...inherited,
     validation: validates ? { state: 'required' } : inherited?.validation,
   };
+  return { unnamed, scope, first };
+}
 
-  await pin(repository, {
-    [`tasks/${id}/base`]: unnamed.base ?? snapshot.commit,
-    ...(unnamed.result && { [`tasks/${id}/result`]: unnamed.result.commit }),
-  });
+/** Checks requests, claims their scopes and records them, all on one snapshot. A refusal leaves none behind. */
+export async function admit(parts: Needs, inputs: unknown[], provenance: Provenance): Promise<Admitted[]> {
+  const { ledger, repository } = parts;
+  requireRoom(ledger, inputs.length);
+  let snapshot: Promise<Snapshot> | undefined;
+  const applications = await Promise.all(
+    inputs.map((input) => examine(parts, input, provenance, () => (snapshot ??= parts.snapshots.take()))),
+  );
+  const tasks = applications.map(({ unnamed }) => unnamed);
+  const pins = tasks.flatMap(({ id, base, result, snapshot: { commit } }) => [
+    [`tasks/${id}/base`, base ?? commit] as const,
+    ...(result ? [[`tasks/${id}/result`, result.commit] as const] : []),
+  ]);
+  await pin(repository, Object.fromEntries(pins));
   try {
     ledger.append((state) => {
-      requireAcceptable(parts, scope, after, provenance);
-      return acceptanceEvents({ ...unnamed, name: newName(state.names) }, follows);
+      requireRoom(ledger, inputs.length);
+      const names: string[] = [];
+      return applications.flatMap(({ unnamed, scope }) => {
+        requireAcceptable(parts, scope, unnamed.after, provenance);
+        const name = newName((each) => state.names.has(each) || names.includes(each));
+        names.push(name);
+        return acceptanceEvents({ ...unnamed, name }, provenance.follows);
+      });
     });
   } catch (error) {
-    await unpin(repository, [`tasks/${id}`]).catch(() => undefined);
+    const folders = tasks.map(({ id }) => `tasks/${id}`);
+    await unpin(repository, folders).catch(() => undefined);
     throw error;
   }
-  return { task: ledger.get(id), first };
+  return applications.map(({ unnamed, first }) => ({ task: ledger.get(unnamed.id), first }));
 }

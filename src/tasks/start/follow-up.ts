@@ -106,6 +106,8 @@ export async function continuationOf(
   const provenance: Provenance = {
     origin: task.origin === 'peer' ? 'user' : task.origin,
     group: task.group,
+    // What builds on a merged attempt is no rival of the others.
+    contest: task.disposition === 'merged' ? undefined : task.contest,
     ceiling: task.grant,
     follows: { task, keepsChanges },
     snapshot: keepsChanges || (stillReviews && !request.scope?.length) ? task.snapshot : undefined,

@@ -53,13 +53,14 @@ export function applyToTask(task: TaskRecord, event: TaskEvent): TaskRecord {
     case 'task-merged':
       return { ...task, disposition: 'merged', disposedAt: event.at, override: event.override };
     case 'task-discarded':
-      return { ...task, disposition: 'discarded', disposedAt: event.at };
+      return { ...task, disposition: 'discarded', disposedAt: event.at, lostTo: event.lostTo };
     case 'task-reopened':
       return {
         ...task,
         disposition: 'open',
         disposedAt: undefined,
         override: undefined,
+        lostTo: undefined,
         successor: undefined,
         behind: event.behind,
       };

@@ -2,6 +2,7 @@ import { DeputyError } from '../../contract/errors';
 import { toFolderPath } from '../../git/core/paths';
 import { overlap } from '../../scope/overlap';
 import { Scope } from '../../scope/scope';
+import { areOpposed } from './contests';
 import type { JournalEvent } from './events';
 import type { Ledger } from './ledger';
 import { dependants, withPredecessors } from './lineage';
@@ -14,6 +15,12 @@ export interface Collision {
   example: string;
 }
 
+interface Claimant {
+  id?: string;
+  after: string[];
+  contest?: string;
+}
+
 const parsed = new WeakMap<string[], Scope>();
 
 export function scopeOf(task: TaskRecord): Scope {
@@ -22,19 +29,14 @@ export function scopeOf(task: TaskRecord): Scope {
   return scope;
 }
 
-/** Holders that `scope` overlaps, except those that the claimant comes after or that come after it. */
-export function collisions(
-  ledger: Ledger,
-  scope: Scope,
-  claimant: { id?: string; after: string[] },
-): Collision[] {
+/** Holders that `scope` overlaps, except the claimant's rivals, those that it comes after and those that come after it. */
+export function collisions(ledger: Ledger, scope: Scope, claimant: Claimant): Collision[] {
   if (scope.patterns.length === 0) return [];
-  const related = [
-    ...withPredecessors(ledger, claimant.after),
-    ...(claimant.id ? dependants(ledger, claimant.id) : []),
-  ].map((task) => task.id);
+  const earlier = withPredecessors(ledger, claimant.after);
+  const related = [...earlier, ...(claimant.id ? dependants(ledger, claimant.id) : [])].map(({ id }) => id);
   return ledger.unsettled().flatMap((holder) => {
     if (!holdsScope(holder) || holder.id === claimant.id || related.includes(holder.id)) return [];
+    if (areOpposed([claimant, ...earlier], withPredecessors(ledger, [holder.id]))) return [];
     const example = overlap(scope, scopeOf(holder));
     return example === undefined ? [] : [{ holder, example: toFolderPath(scope.prefix, example) }];
   });
@@ -46,7 +48,7 @@ export function describeCollision({ holder, example }: Collision, prefix: string
   return `${holder.name} ("${holder.request.description}")${where} holds ${holder.scope.join(', ')}, and both could change ${example}`;
 }
 
-export function requireFree(ledger: Ledger, scope: Scope, claimant: { id?: string; after: string[] }): void {
+export function requireFree(ledger: Ledger, scope: Scope, claimant: Claimant): void {
   const found = collisions(ledger, scope, claimant);
   if (found.length === 0) return;
   const causes = found.slice(0, 3).map((collision) => describeCollision(collision, scope.prefix));

@@ -70,7 +70,7 @@ const TASK_EVENTS = [
   event('task-finished', { id, at, ending: endingSchema, usage: stored.usage, activity: stored.activity }),
   event('task-superseded', { id, at, by: id }),
   event('task-merged', { id, at, override: stored.override.optional() }),
-  event('task-discarded', { id, at }),
+  event('task-discarded', { id, at, lostTo: id.optional() }),
   event('task-reopened', { id, behind: z.array(id) }),
   event('task-expired', { id }),
   event('scope-granted', { id, scope: stored.strings }),

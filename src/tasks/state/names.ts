@@ -16,11 +16,11 @@ export function newId(): string {
   return randomBytes(6).toString('hex');
 }
 
-export function newName(taken: Set<string>): string {
+export function newName(isTaken: (name: string) => boolean): string {
   for (let attempt = 0; ; attempt += 1) {
     const words = `${QUALITIES[randomInt(QUALITIES.length)]}-${ANIMALS[randomInt(ANIMALS.length)]}`;
     const round = Math.ceil((attempt + 1) / TRIES_A_ROUND);
     const name = round === 1 ? words : `${words}-${round}`;
-    if (!taken.has(name)) return name;
+    if (!isTaken(name)) return name;
   }
 }

@@ -103,6 +103,8 @@ export const taskRecordSchema = z.object({
   budget: startBudgetSchema.optional(),
   parent: stored.id.optional(),
   group: z.string().optional(),
+  /** The same for all the attempts at one task. */
+  contest: stored.id.optional(),
   peer: z.object({ id: z.string(), message: z.string(), work: z.string() }).optional(),
   /** The handle whose conversation this one continues. */
   follows: stored.id.optional(),
@@ -130,6 +132,8 @@ export const taskRecordSchema = z.object({
   uncaptured: z.string().optional(),
   disposition: z.enum(['open', 'merged', 'discarded', 'superseded']),
   disposedAt: stored.time.optional(),
+  /** The attempt whose merge discarded it. */
+  lostTo: stored.id.optional(),
   /** Why it was merged without passing. */
   override: stored.override.optional(),
   /** Holders of its scope at the time when it was reopened. */

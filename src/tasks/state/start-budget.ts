@@ -25,8 +25,9 @@ export function requireDepth(depth: number, limit: number): void {
   );
 }
 
-export function requireRoom(ledger: Ledger): void {
-  if (ledger.unsettled().filter((task) => !hasEnded(task)).length < LIMITS.unfinishedTasks) return;
+export function requireRoom(ledger: Ledger, wanted = 1): void {
+  const unfinished = ledger.unsettled().filter((task) => !hasEnded(task));
+  if (unfinished.length + wanted <= LIMITS.unfinishedTasks) return;
   throw new DeputyError(
     'limit-exceeded',
     `${LIMITS.unfinishedTasks} tasks are unfinished, which is the limit. Wait for some, or stop them.`,

@@ -18,6 +18,9 @@ function tasksToKeep(state: State, groups: Set<string>): Set<string> {
   const grouped = all.filter((task) => task.group && groups.has(task.group));
   const landing = [...state.landings.values()].flatMap((claim) => claim.tasks);
   const kept = new Set([...landing, ...[...live, ...recent, ...grouped].map((task) => task.id)]);
+  // A rival is never known without the others, since one of them may be merged.
+  const contests = new Set([...kept].map((id) => state.tasks.get(id)?.contest));
+  for (const { id, contest } of all) if (contest && contests.has(contest)) kept.add(id);
   for (const id of kept) {
     const task = state.tasks.get(id);
     for (const other of [task?.after, task?.behind, task?.successor].flat()) if (other) kept.add(other);

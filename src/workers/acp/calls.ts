@@ -30,12 +30,15 @@ export interface Call {
   served: boolean;
 }
 
-const textIn = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
+const textIn = (value: unknown): string | undefined =>
+  typeof value === 'string' && value ? value : undefined;
 
 function commandIn(value: unknown): string | undefined {
   if (!Array.isArray(value)) return textIn(value);
   const [program, flag, script] = value.map(String);
-  return value.length === 3 && SHELL.test(program ?? '') && /^-l?c$/.test(flag ?? '') ? script : value.join(' ');
+  return value.length === 3 && SHELL.test(program ?? '') && /^-l?c$/.test(flag ?? '')
+    ? script
+    : value.join(' ');
 }
 
 export function readCall(update: ToolCallUpdate, folder: string): Call {

@@ -41,7 +41,9 @@ export const KNOWN_RUNNERS: Runner[] = [
     variables: /^(ANTHROPIC_|CLAUDE_CODE_OAUTH_TOKEN$)/,
     mode: 'default',
     // A repository's own settings could allow commands, or run hooks.
-    options: { claudeCode: { options: { settingSources: ['user'], allowDangerouslySkipPermissions: false } } },
+    options: {
+      claudeCode: { options: { settingSources: ['user'], allowDangerouslySkipPermissions: false } },
+    },
     install: '@agentclientprotocol/claude-agent-acp',
     signIn: 'Run `claude` in a terminal and use /login, or set ANTHROPIC_API_KEY.',
   },
@@ -78,7 +80,10 @@ export const KNOWN_RUNNERS: Runner[] = [
     name: 'opencode',
     command: 'opencode',
     args: ['acp'],
-    env: { OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }), OPENCODE_DISABLE_PROJECT_CONFIG: '1' },
+    env: {
+      OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }),
+      OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+    },
     hosts: ['opencode.ai', '*.opencode.ai', 'models.dev'],
     state: ['~/.local/share/opencode/', '~/.local/state/opencode/'],
     // It does not start unless its .gitignore is there, or can be written.

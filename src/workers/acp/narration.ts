@@ -23,7 +23,8 @@ function outputOf({ content, rawOutput }: ToolCallUpdate): string {
   const texts = (content ?? []).flatMap((each) =>
     each.type === 'content' && each.content.type === 'text' ? each.content.text : [],
   );
-  if (texts.length > 0 || rawOutput == null || content?.some(({ type }) => type === 'diff')) return texts.join('\n');
+  if (texts.length > 0 || rawOutput == null || content?.some(({ type }) => type === 'diff'))
+    return texts.join('\n');
   return typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput);
 }
 

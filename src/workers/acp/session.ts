@@ -1,5 +1,7 @@
 import type {
   ClientConnection,
+  InitializeRequest,
+  NewSessionRequest,
   NewSessionResponse,
   PromptResponse,
   RequestPermissionRequest,
@@ -65,21 +67,36 @@ export class Session {
         // "Always" would be remembered by the agent, for calls that Deputy then never hears of.
         const kind = (await this.listener.allows(params)) ? 'allow_once' : 'reject_once';
         const optionId = params.options.find((option) => option.kind === kind)?.optionId;
-        return { outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } };
+        return {
+          outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId },
+        };
       })
       .connect(ndJsonStream(Writable.toWeb(input), messages as ReadableStream<Uint8Array>)));
 
     const patience = AbortSignal.timeout(GREETING_SECONDS * 1000);
     const clientInfo = { name: 'deputy', version };
-    const greeting = agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientInfo, clientCapabilities: {} });
-    const { protocolVersion, agentCapabilities: can } = await abortable(greeting, patience).catch((error: unknown) => {
-      if (!patience.aborted) throw error;
-      throw new Error(`It did not answer in the Agent Client Protocol within ${GREETING_SECONDS} s.`);
-    });
+    const hello: InitializeRequest = {
+      protocolVersion: PROTOCOL_VERSION,
+      clientInfo,
+      clientCapabilities: {},
+    };
+    const greeting = agent.request('initialize', hello);
+    const { protocolVersion, agentCapabilities: can } = await abortable(greeting, patience).catch(
+      (error: unknown) => {
+        if (!patience.aborted) throw error;
+        throw new Error(`It did not answer in the Agent Client Protocol within ${GREETING_SECONDS} s.`);
+      },
+    );
     if (protocolVersion !== PROTOCOL_VERSION)
-      throw new Error(`It speaks version ${protocolVersion} of the protocol, and Deputy ${PROTOCOL_VERSION}.`);
+      throw new Error(
+        `It speaks version ${protocolVersion} of the protocol, and Deputy ${PROTOCOL_VERSION}.`,
+      );
 
-    const where = { cwd, mcpServers: [tools.entry(can?.mcpCapabilities?.http === true)], _meta: options };
+    const where: NewSessionRequest = {
+      cwd,
+      mcpServers: [tools.entry(can?.mcpCapabilities?.http === true)],
+      _meta: options,
+    };
     const method = can?.sessionCapabilities?.resume ? 'session/resume' : can?.loadSession && 'session/load';
     let opened: NewSessionResponse | undefined;
     if (earlier && method) {
@@ -89,7 +106,7 @@ export class Session {
       );
     }
     const continued = opened !== undefined;
-    const { sessionId, modes } = opened ?? (await agent.request<'session/new'>('session/new', where));
+    const { sessionId, modes } = opened ?? (await agent.request('session/new', where));
     if (mode && modes?.currentModeId !== mode && modes?.availableModes.some(({ id }) => id === mode))
       await agent.request('session/set_mode', { sessionId, modeId: mode });
     await setImmediate();
@@ -102,7 +119,10 @@ export class Session {
     const { id: sessionId, connection } = this;
     if (!connection) throw new Error('The session is not open.');
     this.prompting = true;
-    const answer = connection.agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+    const answer = connection.agent.request('session/prompt', {
+      sessionId,
+      prompt: [{ type: 'text', text }],
+    });
     try {
       return await abortable(answer, signal);
     } finally {

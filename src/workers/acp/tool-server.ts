@@ -55,13 +55,19 @@ export async function serveTools(
     const { method, headers } = request;
     if (headers.authorization !== pass) return response.writeHead(403).end();
     const body = method === 'POST' ? Readable.toWeb(request) : undefined;
-    const reply = await handler.fetch(new Request(url, { method, headers, body, duplex: 'half' } as RequestInit));
+    const reply = await handler.fetch(
+      new Request(url, { method, headers, body, duplex: 'half' } as RequestInit),
+    );
     response.writeHead(reply.status, Object.fromEntries(reply.headers));
     return pipeline(reply.body ?? [], response);
   };
   const sockets = new Set<Socket>();
-  const listener = createServer((request, response) => void answer(request, response).catch(() => response.destroy()))
-    .on('connection', (socket) => sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket))))
+  const listener = createServer(
+    (request, response) => void answer(request, response).catch(() => response.destroy()),
+  )
+    .on('connection', (socket) =>
+      sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket))),
+    )
     .on('upgrade', ({ headers }, socket) => {
       if (headers.authorization !== pass) return void socket.destroy();
       socket.write('HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: mcp\r\n\r\n');

@@ -24,7 +24,8 @@ export function refusedHostsText({ name }: Runner, result?: CommandResult): stri
 
 /** Says what went wrong with a runner, and the way out. Only a crash in the middle of the work is tried again. */
 export function failureOf(runner: Runner, { error, began, result, noise }: Evidence): ChildEnding {
-  const { name, signIn = 'Start it in a terminal and sign in, or give it its key in deputy.runners.' } = runner;
+  const { name, signIn = 'Start it in a terminal and sign in, or give it its key in deputy.runners.' } =
+    runner;
   const { data } = Object(error);
   const said = [messageOf(error), data && JSON.stringify(data)].filter(Boolean).join(' ');
   const answered = /^-?\d+$/.test(codeOf(error) ?? '');
@@ -38,11 +39,20 @@ export function failureOf(runner: Runner, { error, began, result, noise }: Evide
   const quote = said.slice(0, QUOTED_CHARACTERS);
 
   if (answered && (codeOf(error) === AUTH_REQUIRED || NOT_SIGNED_IN.test(said)))
-    return failure('no-model', `${name} is not signed in. ${signIn} Then resume this task.`, `It said: ${quote}`);
+    return failure(
+      'no-model',
+      `${name} is not signed in. ${signIn} Then resume this task.`,
+      `It said: ${quote}`,
+    );
   const what = !answered && result?.ended === 'exited' ? `It exited with code ${result.exitCode}.` : quote;
   const output = printed !== '' && `It printed:\n${printed.slice(-QUOTED_CHARACTERS)}`;
   if (began)
-    return failure('provider', `${name} failed. ${what}`, 'Any edits are kept. Resume it to carry on.', !answered && output);
+    return failure(
+      'provider',
+      `${name} failed. ${what}`,
+      'Any edits are kept. Resume it to carry on.',
+      !answered && output,
+    );
   const way = 'Check its command and args in deputy.runners: they must start it in ACP mode.';
   return failure('no-model', `${name} could not start. ${what}`, way, output);
 }

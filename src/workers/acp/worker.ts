@@ -38,7 +38,11 @@ const REPORT_NOW = 'Finish the task if you have not, then call report.';
 const storedSession = z.object({ session: z.string() });
 
 /** Lets an outside agent do a task. */
-export async function driveRunner(assignment: Assignment, host: ChildHost, stage: Stage): Promise<ChildOutcome> {
+export async function driveRunner(
+  assignment: Assignment,
+  host: ChildHost,
+  stage: Stage,
+): Promise<ChildOutcome> {
   const did = { read: new Set<string>(), searched: new Set<string>(), ran: [], fetched: new Set<string>() };
   const ending = await new Drive({ assignment, host, did, touched: new Set() }, stage).toEnding();
   const { read, searched, ran, fetched } = did;
@@ -64,11 +68,15 @@ class Drive {
     private readonly stage: Stage,
   ) {
     const { assignment, host } = context;
-    this.conversation = new Conversation(assignment.history, (entries) => host.onEvent({ kind: 'entries', entries }));
+    this.conversation = new Conversation(assignment.history, (entries) =>
+      host.onEvent({ kind: 'entries', entries }),
+    );
     this.narration = new Narration(context, this.conversation, stage);
     this.meter = new Meter(stage.runner.runningTotals);
     this.desk = new ReportDesk(assignment, (path) => host.workspace.readIfPresent(path));
-    this.tools = new Map([...toolsFor(assignment, host)].filter(([name]) => stage.apart || !HAS_ITS_OWN.test(name)));
+    this.tools = new Map(
+      [...toolsFor(assignment, host)].filter(([name]) => stage.apart || !HAS_ITS_OWN.test(name)),
+    );
     this.session = new Session({
       hear: (update) => {
         if (update.sessionUpdate !== 'usage_update') this.narration.hear(update);
@@ -113,7 +121,13 @@ class Drive {
 
     if (signal.aborted) return { kind: 'aborted' };
     const report = 'error' in outcome ? this.report : outcome;
-    if (!report) return failureOf(runner, { error: Object(outcome).error, began: session.id !== '', result, noise: this.noise });
+    if (!report)
+      return failureOf(runner, {
+        error: Object(outcome).error,
+        began: session.id !== '',
+        result,
+        noise: this.noise,
+      });
     const refused = refusedHostsText(runner, result);
     if (refused) conversation.tellUser(refused);
     return endingOf(report);
@@ -133,10 +147,16 @@ class Drive {
       session.open(line, runner, { cwd: folder, tools, earlier: storedSession.safeParse(own).data?.session }),
       signal,
     );
-    if (own && !continued) conversation.tellUser(`${runner.name} could not continue its session, so it is told the story so far.`);
+    if (own && !continued)
+      conversation.tellUser(`${runner.name} could not continue its session, so it is told the story so far.`);
 
     let text = await briefingFor(context, earlier, { continued, apart });
-    conversation.add({ kind: 'prompt', text: assignment.prompt, sent: text, ...(assignment.earlierAttempt?.own && { adds: true }) });
+    conversation.add({
+      kind: 'prompt',
+      text: assignment.prompt,
+      sent: text,
+      ...(assignment.earlierAttempt?.own && { adds: true }),
+    });
     const told = new Set<string>();
     for (let round = 1, reminders = 0; ; round++) {
       conversation.add({ kind: 'answer', model, providerData: { session: session.id } });
@@ -146,7 +166,11 @@ class Drive {
       if (messages.length > 0) {
         this.report = desk.draft = undefined;
         const sent = messages.map((message) => `The user adds to the task:\n${message}`);
-        conversation.add(...messages.map((message, index) => ({ kind: 'prompt', text: message, sent: sent[index], adds: true }) as const));
+        conversation.add(
+          ...messages.map(
+            (message, index) => ({ kind: 'prompt', text: message, sent: sent[index], adds: true }) as const,
+          ),
+        );
         text = joinSections(...notes, ...sent, REPORT_NOW);
         continue;
       }
@@ -181,9 +205,12 @@ class Drive {
     const words = this.narration.lastWords;
     const worked = this.conversation.entries.some((entry) => entry.kind === 'tool-result' && entry.ok);
     const finished = stopReason === 'end_turn';
-    const why = finished ? 'It never called report, so its last message stands for one.' : `It stopped early (${stopReason}).`;
+    const why = finished
+      ? 'It never called report, so its last message stands for one.'
+      : `It stopped early (${stopReason}).`;
     this.conversation.tellUser(why);
-    const status = stopReason === 'refusal' ? 'failed' : finished && worked && !couldReport ? 'success' : 'partial';
+    const status =
+      stopReason === 'refusal' ? 'failed' : finished && worked && !couldReport ? 'success' : 'partial';
     return this.desk.check({ status, summary: words || (worked || !finished ? why : '') });
   }
 
@@ -208,7 +235,10 @@ class Drive {
       .add(() => this.answer(name, input))
       .catch((error: unknown): ToolOutput => ({ ok: false, text: messageOf(error) }));
     this.narration.end(callId, output);
-    return { ...output, text: joinSections(...this.untold.splice(0), cutEnd(output.text, LIMITS.toolResultCharacters)) };
+    return {
+      ...output,
+      text: joinSections(...this.untold.splice(0), cutEnd(output.text, LIMITS.toolResultCharacters)),
+    };
   }
 
   private async answer(name: string, input: unknown): Promise<ToolOutput> {

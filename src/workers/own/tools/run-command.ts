@@ -40,7 +40,12 @@ export function endingOf({ ended, exitCode }: CommandOutcome): string {
   return exitCode === null ? 'It was ended before it finished.' : `Exit code ${exitCode}.`;
 }
 
-export function warningsOf({ denial, setAside, gitChanges, notes }: Pick<CommandOutcome, 'denial' | 'setAside' | 'gitChanges' | 'notes'>): string[] {
+export function warningsOf({
+  denial,
+  setAside,
+  gitChanges,
+  notes,
+}: Pick<CommandOutcome, 'denial' | 'setAside' | 'gitChanges' | 'notes'>): string[] {
   const warnings = [...notes];
   if (denial) warnings.unshift(denial);
   if (setAside.length > 0) {
