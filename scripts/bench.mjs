@@ -1,123 +1,123 @@
-// Usage: npm run bench [-- children history editor] [--rounds N] [--files N]
-import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+// Measures what docs/performance.md reports, and prints its tables.
+import { mkdir, mkdtemp, readFile, realpath, stat, statfs, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { Argument, program } from 'commander';
 import { execa } from 'execa';
 import { hostOptions } from '../esbuild.mjs';
+import { CHILDREN, tables } from '../test/bench/tables.mjs';
 import { chooseEditor } from '../test/host/launch-editor.mjs';
 import { runFiles } from '../test/host/run-files.mjs';
-import { stageDeputy, temporaryFolder } from './stage.mjs';
+import { stageCommand, stageDeputy, temporaryFolder } from './stage.mjs';
 import { writeVsix } from './vsix.mjs';
 
-const { values: options, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    rounds: { type: 'string', default: '3' },
-    files: { type: 'string', multiple: true, default: ['50000', '5000'] },
-  },
-});
+const TMPFS = 0x01021994;
+const IN_EDITOR = [...Object.keys(CHILDREN), 'round', 'stream', 'merge'];
+/** Each takes minutes, so it runs only when named. */
+const ON_REQUEST = ['merge'];
+
+/** The rows that need no editor. Each adds its figures through test/bench/measure.ts. */
+const PARTS = {
+  history: async () =>
+    inOwnProcess('history', await stageCommand(join(root, 'command'), { production: true })),
+  vsix: async () => record({ vsix: (await stat(await writeVsix(join(root, 'deputy.vsix')))).size / 2 ** 20 }),
+};
+
+const ROWS = [...IN_EDITOR, ...Object.keys(PARTS)];
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[rows...]', `all but ${ON_REQUEST.join(' and ')} unless named`).choices(ROWS))
+  .option('--in <folder>', 'a folder on the disk to measure, with 5 GB free', '/dev/shm')
+  .option('--disk', 'the ordinary disk: the same as --in /var/tmp')
+  .option('--files <number>', "the repository's size", Number, 50_000)
+  .option('--rounds <number>', 'how often each row is measured', Number, 3)
+  .option('--settle <seconds>', 'the longest wait for idle cores before a row', Number, 15)
+  .parse();
+const { files, rounds, settle, ...options } = program.opts();
+const rows = program.args.length > 0 ? program.args : ROWS.filter((row) => !ON_REQUEST.includes(row));
+const place = options.disk ? '/var/tmp' : options.in;
+if (!(files >= 2_000 && rounds >= 1 && settle >= 0))
+  program.error('Give at least 2,000 files and one round.');
+const { type } = await statfs(place).catch(() =>
+  program.error(`${place} does not exist. Name a folder with --in.`),
+);
+
 const root = await temporaryFolder();
+const scratch = await realpath(await mkdtemp(join(place, 'deputy-bench-')));
+const job = { rows, files, rounds, settle, scratch, figures: join(root, 'figures.jsonl') };
 const bundle = join(root, 'engine.cjs');
-const report = [];
+const record = (figures) => writeFile(job.figures, `${JSON.stringify(figures)}\n`, { flag: 'a' });
+// Node's own rm would take far longer.
+const remove = (...folders) => execa('rm', ['-rf', ...folders]);
 
-const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
-const verdict = (value, limit, unit) =>
-  limit ? `${limit}${unit}, ${value <= limit ? 'met' : 'MISSED'}` : '';
-const line = (...cells) => report.push(`| ${cells.join(' | ')} |`);
-const ratio = (work, time, baseline, limit) =>
-  line(
-    work,
-    ms(time),
-    ms(baseline),
-    `${(time / baseline).toFixed(3)}x`,
-    verdict(time / baseline, limit, 'x'),
-  );
-const amount = (what, value, unit, limit) =>
-  line(what, `${value.toFixed(1)}${unit}`, '', '', verdict(value, limit, unit));
-
-async function inOwnProcess(part, files = '0') {
-  const scratch = join(root, `${part}-${files}`);
-  await mkdir(scratch);
-  const env = { DEPUTY_TEST_SCRATCH: scratch, GIT_CONFIG_GLOBAL: join(root, 'gitconfig') };
-  const { stdout } = await execa('node', [bundle, part, scratch, files, options.rounds], {
-    env,
-    stderr: 'inherit',
-  });
-  return { scratch, ...JSON.parse(stdout) };
+async function inOwnProcess(...args) {
+  const env = { DEPUTY_BENCH: JSON.stringify(job), DEPUTY_TEST_SCRATCH: scratch };
+  await execa('node', [bundle, ...args], { env, stdio: 'inherit' });
 }
 
-async function children() {
-  for (const files of options.files) {
-    const took = await inOwnProcess('children', files);
-    const target = (limit) => files === '50000' && limit;
-    const against = (work, name, limit) =>
-      ratio(`${work}, ${files} files`, took[name], took.baseline, target(limit));
-    against('8 read-only children, cold', 'cold read', 0.05);
-    against('8 editing children to first read, cold', 'cold first read', 0.1);
-    against('8 editing children to result, warm', 'warm edit', 0.2);
-    ratio(`Verify and merge 8 together, ${files} files`, took.together, took['one by one'], target(0.25));
-    against('8 editing children to result, cold', 'cold edit');
-    against('8 children that each search, cold', 'cold search');
-    against('First command of 8 children, cold', 'cold first command');
-    against('Last command of 8 children, cold', 'cold commands');
-    against('8 commands in worktrees reused after commands', 'reuse');
-  }
+async function baseline(workspace, folder) {
+  await execa('sync');
+  const start = performance.now();
+  for (let n = 0; n < 8; n++)
+    await execa('git', ['worktree', 'add', '-q', '--detach', join(folder, `plain-${n}`)], { cwd: workspace });
+  await record({ baseline: performance.now() - start });
 }
 
-async function history() {
-  const took = await inOwnProcess('history');
-  ratio('Opening with 5,000 past tasks', took['open 5000'], took['open 500'], 3);
-  ratio('A change reaching the panel with 5,000 past tasks', took['change 5000'], took['change 500'], 1.5);
-}
-
-async function editor() {
-  const workspace = join((await inOwnProcess('generate', options.files[0])).scratch, 'project');
-  const deputy = await stageDeputy(join(root, 'deputy'), { production: true });
+/** Each round has a new editor, no past tasks, and a baseline of its own. */
+async function inEditor() {
+  const workspace = join(scratch, 'project');
+  const [editor, deputy] = await Promise.all([
+    chooseEditor(),
+    stageDeputy(join(root, 'deputy'), { production: true }),
+    inOwnProcess('generate'),
+  ]);
   // The benchmark activates Deputy itself, in order to watch.
   const manifest = JSON.parse(await readFile(join(deputy, 'package.json'), 'utf8'));
   await writeFile(join(deputy, 'package.json'), JSON.stringify({ ...manifest, activationEvents: [] }));
-  const job = {
-    editor: await chooseEditor(),
-    deputy,
-    root: join(root, 'editor'),
-    workspace,
-  };
-  const errors = (await runFiles(['bench/editor.ts'], job)).flatMap((outcome) => outcome.errors);
-  if (errors.length > 0) throw new Error(errors.join('\n'));
-  const took = JSON.parse(await readFile(join(workspace, '.git', 'figures.json'), 'utf8'));
-  ratio('A round with a file read, in the editor', took.round, took.bare, 2);
-  amount('Added memory, 32 children streaming', took.memory, ' MB', 150);
-  amount('Longest event-loop stall in such a run', took.stall, ' ms', 50);
-  amount('The same, in the worst of the runs', took.worstStall, ' ms');
-  amount(
-    `Activation, with ${took.processes} git processes and ${took.sockets} sockets`,
-    took.activation,
-    ' ms',
-  );
-  amount('The VSIX', (await stat(await writeVsix(join(root, 'deputy.vsix')))).size / 2 ** 20, ' MB', 5);
+  for (let round = 0; round < rounds; round++) {
+    console.error(`In the editor, round ${round + 1} of ${rounds}`);
+    const folder = join(scratch, `round-${round}`);
+    await mkdir(folder);
+    process.env.DEPUTY_BENCH = JSON.stringify({ ...job, round, scratch: folder });
+    const suite = ['bench/activation.ts', 'bench/children.ts', 'bench/host.ts'];
+    await execa('sync');
+    const outcomes = await runFiles(suite, {
+      editor,
+      deputy,
+      workspace,
+      root: join(root, `editor-${round}`),
+    });
+    const errors = outcomes.flatMap(({ name, errors }) => errors.map((error) => `${name}: ${error}`));
+    if (errors.length > 0) throw new Error(errors.join('\n'));
+    if (rows.some((row) => row in CHILDREN)) await baseline(workspace, folder);
+    await remove(
+      folder,
+      ...['worktrees', 'deputy', 'refs/deputy'].map((name) => join(workspace, '.git', name)),
+    );
+  }
 }
 
 try {
+  process.env.GIT_CONFIG_GLOBAL = join(root, 'gitconfig');
   await writeFile(join(root, 'gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n');
+  await writeFile(job.figures, '');
   await esbuild.build({ ...hostOptions, entryPoints: ['test/bench/engine.ts'], outfile: bundle });
-  for (const [name, part] of Object.entries({ children, history, editor })) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
-    console.error(`Measuring: ${name}`);
-    await part();
+  if (rows.some((row) => IN_EDITOR.includes(row))) await inEditor();
+  for (const row of rows.filter((each) => each in PARTS)) {
+    console.error(`Measuring ${row}`);
+    await PARTS[row]();
   }
 } finally {
-  const { stdout: git } = await execa('git', ['--version']);
-  const memory = Math.round(totalmem() / 2 ** 30);
-  console.log(
-    `\n${availableParallelism()} cores of ${cpus()[0].model}, ${memory} GB, Node.js ${process.versions.node}, ${git}\n`,
-  );
-  console.log(
-    ['| Work | Median | Baseline | Ratio | Target |', '| --- | --- | --- | --- | --- |', ...report].join(
-      '\n',
-    ),
-  );
-  // Millions of files: Node's own rm would take far longer.
-  await execa('rm', ['-rf', root]);
+  const machine = [
+    `${availableParallelism()} cores of ${cpus()[0].model}`,
+    `${Math.round(totalmem() / 2 ** 30)} GB`,
+    `Node.js ${process.versions.node}`,
+    (await execa('git', ['--version'])).stdout,
+    `${files} files in ${place} (${type === TMPFS ? 'a RAM disk' : 'not tmpfs'})`,
+    `${rounds} rounds in ${Math.round(process.uptime())} s`,
+  ];
+  const lines = (await readFile(job.figures, 'utf8')).split('\n').filter(Boolean);
+  console.log(`\n${machine.join(', ')}\n\n${tables(lines.map((line) => JSON.parse(line)))}`);
+  await remove(root, scratch);
 }

@@ -1,125 +1,134 @@
+// Runs in the editor's extension host: eight children at once, through the API.
 import assert from 'node:assert/strict';
-import { mkdtempSync } from 'node:fs';
+import channels from 'node:diagnostics_channel';
+import { mkdtempSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import type { Engine } from '../../src/tasks/engine';
-import { Engines } from '../../src/tasks/engines';
-import { plainServices } from '../support/plain-services';
-import type { UserRepository } from '../support/repository';
-import { call, report, ScriptedModel } from '../support/scripted-model';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DeputyApi } from '../../src/contract/api';
+import { configure, deputy, repository, script, test } from '../host/harness';
+import { call, report } from '../support/scripted-model';
 import { pathOf } from './generate';
-import { Samples } from './measure';
+import { job, quiet, record, timeOf } from './measure';
 
 const CHILDREN = 8;
-type Job = 'read' | 'search' | 'edit' | 'command';
+/** Deputy keeps one git process for two seconds after its last read. */
+const LINGER_MILLISECONDS = 2_100;
+const reads = (n: number, count: number) =>
+  Array.from({ length: count }, (_, step) => call('read_file', { path: pathOf(n + step) }));
 
-/** Eight children at once, against eight `git worktree add`. */
-export async function measureChildren(
-  repository: UserRepository,
-  files: number,
-  scratch: string,
-  rounds: number,
-) {
-  const samples = new Samples();
-  const range = Math.floor(files / 3) - 16;
-  let unread = 0;
-  /** When each child got the answers of its first and its second round. */
-  let answered: [number[], number[]] = [[], []];
+/** The calls of each round, and what the last of them must answer. */
+const WORK = {
+  read: (n: number) => ({ rounds: [reads(n, 3)], answer: `file ${n + 2}\n` }),
+  edit: (n: number) => ({
+    rounds: [
+      reads(n, 4),
+      [call('edit_file', { path: pathOf(n), oldText: '// file', newText: '// edited file' })],
+    ],
+    answer: `Edited ${pathOf(n)}`,
+  }),
+  search: (n: number) => ({
+    rounds: [[call('search', { pattern: `file ${n}$` })]],
+    answer: `${pathOf(n)}:1:`,
+  }),
+  command: (n: number) => ({
+    rounds: [[call('run_command', { command: `mkdir build && touch build/out && head -1 ${pathOf(n)}` })]],
+    answer: `// file ${n}`,
+  }),
+};
+type Work = keyof typeof WORK;
 
-  const model = new ScriptedModel(({ prompt, round, lastResults }) => {
-    const [, job, first] = /job (\w+) (\d+)/.exec(prompt)!;
-    const n = Number(first);
-    answered[round - 1]?.push(performance.now());
-    if (round === 0) return [n, n + 1, n + 2].map((each) => call('read_file', { path: pathOf(each) }));
-    if (round === 1) assert.match(lastResults[2]!, new RegExp(`file ${n + 2}\\n`));
-    if (round === 2) assert.match(lastResults[0]!, new RegExp(`file${n}\\.ts`));
-    const second = {
-      search: call('search', { pattern: `file ${n}$` }),
-      edit: call('edit_file', { path: pathOf(n), oldText: '// file', newText: '// edited file' }),
-      command: call('run_command', { command: `mkdir build && touch build/out && ls ${pathOf(n)}` }),
-    }[job!];
-    return (round === 1 && second) || report('Done.');
+let turn = job.round * 200;
+let processes = 0;
+let pool = '';
+channels.subscribe('child_process', () => processes++);
+
+/** Resolves when all have ended, with their results. */
+async function eight(api: DeputyApi, work: Work) {
+  const started = await Promise.all(
+    Array.from({ length: CHILDREN }, () => {
+      // A prime step spreads the children over folders, and repeats no file.
+      const n = 4 * ((++turn * 53) % (Math.floor(job.files / 4) - 6));
+      const who =
+        work === 'edit'
+          ? { scope: [pathOf(n)] }
+          : { agent: work === 'command' ? 'investigator' : 'explorer' };
+      return api.delegate({ description: work, prompt: `job ${work} ${n}`, ...who });
+    }),
+  );
+  const ended = await api.wait(started.map(({ id }) => id));
+  for (const { status, error, changedFiles } of ended)
+    assert.deepEqual([status, error, changedFiles.length], ['completed', undefined, Number(work === 'edit')]);
+  return ended.map(({ id }) => id);
+}
+
+async function settle() {
+  const busy = () =>
+    readdirSync(pool).some((each) => readdirSync(join(pool, each)).join().includes('.scrubbing.'));
+  await sleep(LINGER_MILLISECONDS);
+  while (busy()) await sleep(100);
+  await quiet();
+}
+
+async function prepare({ keepPool }: { keepPool: boolean }) {
+  const api = await deputy<DeputyApi>();
+  if (!keepPool || !pool) pool = mkdtempSync(join(job.scratch, 'pool-'));
+  await configure({
+    'deputy.maxParallel': CHILDREN,
+    'deputy.approvals': 'run',
+    'deputy.sandbox': 'off',
+    'deputy.worktree.root': pool,
   });
+  await script(({ prompt, round, lastResults }) => {
+    const [, work, n] = /job (\w+) (\d+)/.exec(prompt)!;
+    const { rounds, answer } = WORK[work as Work](Number(n));
+    if (round < rounds.length) return rounds[round]!;
+    assert.ok(lastResults.at(-1)!.includes(answer), lastResults.at(-1));
+    return report('Done.');
+  });
+  return api;
+}
 
-  async function eight(engine: Engine, job: Job) {
-    answered = [[], []];
-    const started = await Promise.all(
-      Array.from({ length: CHILDREN }, () => {
-        // A step prime to the range spreads the children over folders, and repeats no file.
-        const n = 3 * (unread = (unread + 53) % range);
-        const who =
-          job === 'edit'
-            ? { scope: [pathOf(n)] }
-            : { agent: job === 'command' ? 'investigator' : 'explorer' };
-        return engine.runs.delegate({ description: job, prompt: `job ${job} ${n}`, ...who });
-      }),
-    );
-    const ids = started.map(({ id }) => id);
-    for (const { progress } of await engine.tasks.wait(ids))
-      assert.equal(progress.status, 'completed', JSON.stringify(progress));
-    return ids;
-  }
-
-  // Nothing is deleted until the end, since that would keep the disk busy under the next measurement.
-  const newFolder = () => mkdtempSync(join(scratch, 'w'));
-  const checkouts = () => repository.git('worktree', 'list');
-  const settings = { maxParallel: CHILDREN, verify: { commands: ['sleep 2'] } };
-  const newWindow = () =>
-    new Engines(
-      plainServices(repository.root, scratch, model, { ...settings, worktree: { root: newFolder() } }),
-    );
-  const settle = async (engine?: Engine) => (await engine?.idle(), await execa('sync'));
-
-  /** A new engine and an empty pool. The time includes opening the engine. */
-  async function cold(job: Job, then: (engine: Engine, ids: string[], start: number) => unknown) {
+/** Cold rows have an empty pool. Warm ones have eight worktrees, in which commands have run. */
+function row(name: string, work: Work, { warm = false } = {}) {
+  if (!job.rows.includes(name)) return;
+  test(name, async () => {
+    const api = await prepare({ keepPool: warm });
+    if (warm && readdirSync(pool).length === 0) await eight(api, 'command');
+    // A user has always typed since, so no snapshot is like an earlier one.
+    repository().write({ 'notes/0.md': `${name} ${job.round}\n` });
     await settle();
-    const engines = newWindow();
-    const start = performance.now();
-    const engine = await engines.open();
-    await then(engine, await eight(engine, job), start);
-    await engine.idle();
-    await engines.dispose();
-  }
+    const [delay, before] = [monitorEventLoopDelay({ resolution: 1 }), processes];
+    let ids: string[] = [];
+    delay.enable();
+    const time = await timeOf(async () => (ids = await eight(api, work)));
+    delay.disable();
+    record({ [name]: time, [`${name} stall`]: delay.max / 1e6, [`${name} processes`]: processes - before });
+    if (work === 'edit') await Promise.all(ids.map((id) => api.discard(id)));
+  });
+}
 
-  async function baseline() {
-    const folders = Array.from({ length: CHILDREN }, newFolder);
+row('first', 'edit');
+row('read', 'read');
+row('edit', 'edit');
+row('search', 'search');
+row('command', 'command');
+row('command-warm', 'command', { warm: true });
+row('edit-warm', 'edit', { warm: true });
+
+if (job.rows.includes('merge')) {
+  test('merge', async () => {
+    const api = await prepare({ keepPool: true });
+    await configure({ 'deputy.verify.commands': ['sleep 2'] });
+    const land = async (ids: string[]) => (await api.verify(ids), api.merge(ids));
+    const first = await eight(api, 'edit');
+    await api.verify(first);
     await settle();
-    await samples.time('baseline', async () => {
-      for (const folder of folders)
-        await execa('git', ['worktree', 'add', '-q', '--detach', folder], { cwd: repository.root });
+    const oneByOne = await timeOf(async () => {
+      for (const id of first) await land([id]);
     });
-  }
-
-  async function warmWork(engine: Engine, first: string[]) {
-    await engine.gate.verify(first);
-    await settle(engine);
-    await samples.time('one by one', async () => {
-      for (const id of first) await engine.gate.verifyAndMerge([id]);
-    });
-    await settle(engine);
-    const second = await samples.time('warm edit', () => eight(engine, 'edit'));
-    await settle(engine);
-    await samples.time('together', () => engine.gate.verifyAndMerge(second));
-  }
-
-  for (let round = 0; round < rounds; round++) {
-    await baseline();
-    const before = checkouts();
-    await cold('read', (_engine, _ids, start) => {
-      samples.add('cold read', performance.now() - start);
-      assert.equal(checkouts(), before, 'A read-only child made a checkout.');
-    });
-    await cold('search', (_engine, _ids, start) => samples.add('cold search', performance.now() - start));
-    await cold('edit', (engine, ids, start) => {
-      samples.add('cold first read', Math.max(...answered[0]) - start);
-      samples.add('cold edit', performance.now() - start);
-      return warmWork(engine, ids);
-    });
-    await cold('command', (engine, _ids, start) => {
-      samples.add('cold first command', Math.min(...answered[1]) - start);
-      samples.add('cold commands', Math.max(...answered[1]) - start);
-      return samples.time('reuse', () => eight(engine, 'command'));
-    });
-  }
-  return samples.medians();
+    const second = await eight(api, 'edit');
+    await settle();
+    record({ merge: await timeOf(() => land(second)), 'one by one': oneByOne });
+  });
 }

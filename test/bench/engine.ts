@@ -1,15 +1,13 @@
-// One part of the benchmark, in a process of its own. It prints its medians as JSON.
+// One part of the benchmark that needs no editor, in a process of its own.
 import { join } from 'node:path';
-import { measureChildren } from './children';
 import { generateRepository } from './generate';
 import { measureHistory } from './history';
+import { job } from './measure';
 
-const [part, scratch, files, rounds] = process.argv.slice(2) as [string, string, string, string];
+const PARTS: Record<string, (...args: string[]) => Promise<unknown>> = {
+  generate: () => generateRepository(join(job.scratch, 'project'), job.files),
+  history: measureHistory,
+};
 
-async function measure() {
-  if (part === 'history') return measureHistory();
-  const repository = await generateRepository(join(scratch, 'project'), Number(files));
-  return part === 'children' ? measureChildren(repository, Number(files), scratch, Number(rounds)) : {};
-}
-
-void measure().then((medians) => console.log(JSON.stringify(medians)));
+const [part = '', ...args] = process.argv.slice(2);
+void PARTS[part]!(...args);

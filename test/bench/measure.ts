@@ -1,24 +1,42 @@
-/** Times in milliseconds, by name. */
-export class Samples {
-  private readonly taken = new Map<string, number[]>();
+import { appendFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-  add(name: string, milliseconds: number) {
-    this.taken.set(name, [...(this.taken.get(name) ?? []), milliseconds]);
-  }
+/** What scripts/bench.mjs asks of the process that it starts. */
+export const job = JSON.parse(process.env.DEPUTY_BENCH ?? '{}') as {
+  rows: string[];
+  files: number;
+  rounds: number;
+  round: number;
+  /** The longest wait for a quiet machine, in seconds. */
+  settle: number;
+  /** On the disk being measured. */
+  scratch: string;
+  figures: string;
+};
 
-  async time<Value>(name: string, work: () => Promise<Value>) {
-    const start = performance.now();
-    const value = await work();
-    this.add(name, performance.now() - start);
-    return value;
-  }
+/** Adds one round's value of each figure. Times are in milliseconds. */
+export function record(figures: Record<string, number>) {
+  appendFileSync(job.figures, `${JSON.stringify(figures)}\n`);
+}
 
-  medians(): Record<string, number> {
-    return Object.fromEntries([...this.taken].map(([name, values]) => [name, median(values)]));
-  }
+export async function timeOf(work: () => unknown) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
 }
 
 export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.ceil((sorted.length - 1) / 2)]!) / 2;
+}
+
+/** Waits until what went before, such as the editor's start or the cleaning of worktrees, has left the cores idle. */
+export async function quiet() {
+  const idleTime = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
+  for (const deadline = Date.now() + job.settle * 1000; Date.now() < deadline;) {
+    const before = idleTime();
+    await sleep(500);
+    if (idleTime() - before > 400) return;
+  }
 }
