@@ -21,6 +21,7 @@ const ON_REQUEST = ['merge'];
 const PARTS = {
   history: async () =>
     inOwnProcess('history', await stageCommand(join(root, 'command'), { production: true })),
+  setup: async () => inOwnProcess('setup', join(await stageDeputy(join(root, 'staged')), 'dist')),
   vsix: async () => record({ vsix: (await stat(await writeVsix(join(root, 'deputy.vsix')))).size / 2 ** 20 }),
 };
 
@@ -28,7 +29,7 @@ const ROWS = [...IN_EDITOR, ...Object.keys(PARTS)];
 program
   .name('npm run bench --')
   .addArgument(new Argument('[rows...]', `all but ${ON_REQUEST.join(' and ')} unless named`).choices(ROWS))
-  .option('--in <folder>', 'a folder on the disk to measure, with 5 GB free', '/dev/shm')
+  .option('--in <folder>', 'a folder on the disk to measure, with 6 GB free', '/dev/shm')
   .option('--disk', 'the ordinary disk: the same as --in /var/tmp')
   .option('--files <number>', "the repository's size", Number, 50_000)
   .option('--rounds <number>', 'how often each row is measured', Number, 3)

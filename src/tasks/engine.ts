@@ -128,6 +128,7 @@ export class Engine {
     this.upkeep.dispose();
     this.liaison.dispose();
     await Promise.all([stopped, this.checks.stop(), this.merges.idle()]);
+    await this.parts.provisioner.stop();
     await this.idle();
     await Promise.all([shell.dispose(), ledger.close(), presence.dispose()]);
     repository.dispose();

@@ -1,7 +1,7 @@
 import type { CommandStep } from '../contract/settings';
 import type { TreeId } from '../git/core/ids';
 import type { Repository } from '../git/core/repository';
-import { checksFor } from '../workspace/provision-inputs';
+import { checksFor } from '../workspace/provision/inputs';
 import { isTest } from './sensitive';
 import { hasFailed, splitChanges, withChanges, type Attempt } from './test-changes';
 import type { Faring, Verification } from './verdict';

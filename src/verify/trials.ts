@@ -7,7 +7,7 @@ import type { Worktree } from '../git/pool/worktree';
 import type { Company } from '../shell/company';
 import type { Shell } from '../shell/shell';
 import { runStep, type StepOptions, type StepResult } from '../shell/step';
-import type { Provisioner } from '../workspace/provision';
+import type { Provisioner, ProvisionOptions } from '../workspace/provision/provisioner';
 import { withPrivateGit } from '../workspace/task-commands-private-git';
 import { watchRewrites, type Rewrite } from './rewrites';
 
@@ -25,6 +25,7 @@ export interface TrialOptions extends StepOptions {
   /** The user's HEAD, so that a check which reads history sees theirs. */
   head?: CommitId;
   setup: CommandStep[];
+  own?: ProvisionOptions['own'];
   /** The files are someone else's, and get none of the user's ignored ones. */
   foreign?: boolean;
   onWait: () => void;

@@ -2,7 +2,7 @@ import type { CommandStep } from '../contract/settings';
 import type { Snapshot } from '../git/snapshots/snapshot';
 import { canCover } from '../shell/checkout-view';
 import type { StepProgress, StepResult } from '../shell/step';
-import { checksFor, setupInputsAmong } from '../workspace/provision-inputs';
+import { checksFor, setupInputsAmong } from '../workspace/provision/inputs';
 import { watchSharedGit } from '../workspace/task-commands-git';
 import type { Candidate, ScopedResult } from './candidate';
 import { describeGaps, listPaths } from './gaps';
@@ -62,7 +62,7 @@ export class Verifier {
     const sandboxed = await shell.confines(request.unsandboxed);
     const sharedGitChanges = sandboxed ? undefined : await watchSharedGit(repository);
     const onWait = (): void => announce(request, 'Waiting for other commands to finish');
-    const trials = new Trials(this.parts, { ...request, head: snapshot.head, onWait });
+    const trials = new Trials(this.parts, { ...request, head: snapshot.head, own: snapshot, onWait });
     try {
       const judgement = await this.judge(trials, { ...request, candidate, checks }, sandboxed);
       const changes = (await sharedGitChanges?.()) ?? [];
@@ -92,6 +92,12 @@ export class Verifier {
         ...shown([setupFailure]),
         notes: [...notes, `Set-up failed, so no check ran.${cause}`],
       };
+    }
+    const built = await this.parts.provisioner.builtOutputs(worktree);
+    if (built.length > 0) {
+      notes.push(
+        `Set-up made ${listPaths(repository, built)}, and runs again only when its inputs change. If that is built from your code, build it in a check instead.`,
+      );
     }
     const isCovered = sandboxed && canCover(repository.root, worktree.root);
     const ways = isCovered ? [] : await waysIntoCheckout(repository, worktree, candidate.tree, checks);

@@ -8,7 +8,7 @@ import type { CommandResult, Shell } from '../shell/shell';
 import { runStep } from '../shell/step';
 import { watchSharedGit } from './task-commands-git';
 import { withPrivateGit } from './task-commands-private-git';
-import type { TaskSetup } from './task-commands-setup';
+import type { TaskSetup } from './provision/task-setup';
 import type { TaskWorkspace } from './task-workspace';
 
 export type CommandOutcome = CommandResult & {

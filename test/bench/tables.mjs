@@ -11,6 +11,14 @@ export const CHILDREN = {
 
 /** The work, its figure, the baseline, the baseline's figure, and the target for their ratio. */
 const RATIOS = [
+  [
+    'Four children and their verdict in an npm project, cold',
+    'setup',
+    'Four of `git worktree add` and `npm ci`',
+    'plain setup',
+    0.5,
+  ],
+  ['The same, warm', 'setup-warm', 'The same', 'plain setup', 0.1],
   ['`deputy list` with 5,000 past tasks', 'list', "`node -e ''`", 'bare node', 3],
   ["To the panel's first rows, with 5,000 past tasks", 'open', 'With 500', 'open 500', 3],
   ['From a request to its row, with 5,000 past tasks', 'change', 'With 500', 'change 500', 1.5],
@@ -22,6 +30,7 @@ const RATIOS = [
 const AMOUNTS = [
   ['The longest stall with 32 children streaming and the panel open', 'stream stall', ' ms', 50],
   ['The memory that those add', 'memory', ' MB', 150],
+  ['The longest stall in the npm project', 'setup stall', ' ms', 50],
   ['Activation', 'activation', ' ms'],
   ['Git processes and sockets that activation opens', 'opened', '', 0],
   ['The VSIX', 'vsix', ' MB', 5],

@@ -1,10 +1,13 @@
-import type { Stats } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { chmod, lstat, readdir, realpath, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { codeOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { pathWithin } from '../core/paths';
+
+const TURN_MILLISECONDS = 2;
 
 /** For `catch`: gives undefined if the path does not exist, and throws any other error again. */
 export function ifAbsent(error: unknown): undefined {
@@ -40,20 +43,35 @@ export async function spellingOnDisk(root: string, path: RepoPath): Promise<Repo
   return pathWithin(root, await spell(join(root, path)));
 }
 
-/** Visits what is at or below a path in a fixed order, each folder after its contents. Follows no link. */
+function ifPresent<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    return ifAbsent(error);
+  }
+}
+
+/**
+ * Visits what is at or below a path in a fixed order, each folder after its contents. Follows no link. It blocks
+ * for short turns, as a call through the thread pool costs several times the call itself.
+ */
 export async function visitTree(
-  path: string | Buffer,
+  top: string | Buffer,
   visit: (path: Buffer, stats: Stats) => void | Promise<void>,
 ): Promise<void> {
-  const enter = async (paths: Buffer[]): Promise<void> => {
-    for (const [index, stats] of (await mapInBatches(paths, statIfPresent)).entries()) {
-      const each = paths[index];
-      if (!each || !stats) continue;
-      if (stats.isDirectory()) await enter(await contentsOf(each));
-      await visit(each, stats);
+  let turnEnds = performance.now() + TURN_MILLISECONDS;
+  const enter = async (path: Buffer): Promise<void> => {
+    if (performance.now() > turnEnds) {
+      await setImmediate();
+      turnEnds = performance.now() + TURN_MILLISECONDS;
     }
+    const stats = ifPresent(() => lstatSync(path));
+    if (!stats) return;
+    const names = stats.isDirectory() ? ifPresent(() => readdirSync(path, 'buffer')) : [];
+    for (const name of names ?? []) await enter(below(path, name));
+    await visit(path, stats);
   };
-  await enter([Buffer.from(path)]);
+  await enter(Buffer.from(top));
 }
 
 /**

@@ -47,7 +47,7 @@ export class Worktree {
 
   constructor(
     repository: Repository,
-    private readonly slot: string,
+    readonly slot: string,
   ) {
     const root = (this.root = join(slot, `deputy-${basename(slot)}`));
     this.folder = resolve(root, repository.prefix);

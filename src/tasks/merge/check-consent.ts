@@ -1,6 +1,6 @@
 import { DeputyError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
-import { setupInputsAmong } from '../../workspace/provision';
+import { setupInputsAmong } from '../../workspace/provision/inputs';
 import { describeSteps } from '../parts/approvals';
 import type { Uses } from '../parts/parts';
 import type { Selection } from './selection';

@@ -2,7 +2,7 @@ import { Emitter } from '../../contract/events';
 import type { CommandStep } from '../../contract/settings';
 import { examineTests, type Attempt } from '../../verify/test-changes';
 import type { Verification } from '../../verify/verdict';
-import { checksFor } from '../../workspace/provision-inputs';
+import { checksFor } from '../../workspace/provision/inputs';
 import type { Uses } from '../parts/parts';
 import type { StoredVerification } from '../state/events';
 import { setKey, verdictFor } from '../state/state';

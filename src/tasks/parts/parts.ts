@@ -17,7 +17,7 @@ import { Postbox } from '../../store/windows/postbox';
 import { Presence, liveFolder } from '../../store/windows/presence';
 import { Runners } from '../../workers/acp/runners';
 import type { Worker } from '../../workers/worker';
-import { Provisioner } from '../../workspace/provision';
+import { Provisioner } from '../../workspace/provision/provisioner';
 import type { TaskEvent } from '../state/events';
 import type { Ledger } from '../state/ledger';
 import type { Place } from '../state/record';
@@ -107,6 +107,7 @@ export function createParts(
   const bulletins = new Bulletins(stateDir, presence);
   const postbox = new Postbox(liveFolder(stateDir), ledger.window);
   const otherWindows = new OtherWindows(bulletins, postbox, { stateDir, place, editor: editorId });
+  const worktrees = new Worktrees(repository, ledger, settings);
   return {
     ...shared,
     place,
@@ -129,11 +130,17 @@ export function createParts(
     catalog,
     shell,
     company: new Company(join(stateDir, 'company'), presence),
-    provisioner: new Provisioner(repository, shell),
+    provisioner: new Provisioner({
+      repository,
+      shell,
+      stock: () => worktrees.stock(),
+      checksPool: () => worktrees.pool('verify'),
+      newOwner: () => presence.announce().then(() => presence.newLease('verify')),
+    }),
     audit,
     approvals: new Approvals(questions, new RememberedApprovals(services.userDir, commonDir), audit),
     conversations: new Conversations(new Transcripts(join(stateDir, 'transcripts')), warn),
-    worktrees: new Worktrees(repository, ledger, settings),
+    worktrees,
     chores: new Chores(log),
     settings,
     warn,

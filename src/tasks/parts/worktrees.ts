@@ -8,8 +8,10 @@ import type { CommitId, TreeId } from '../../git/core/ids';
 import { pin, pinned, unpin } from '../../git/core/refs';
 import type { Repository } from '../../git/core/repository';
 import { WorktreePool, defaultWorktreeRoot } from '../../git/pool/pool';
+import { poolFolder } from '../../git/pool/root';
 import type { Worktree } from '../../git/pool/worktree';
 import { massDeletion } from '../../workspace/deletions';
+import { Stock } from '../../workspace/provision/stock';
 import { TaskWorkspace } from '../../workspace/task-workspace';
 import type { Capture } from '../../workspace/task-workspace';
 import { keepVersion, versionOf } from '../../workspace/versions';
@@ -53,6 +55,10 @@ export class Worktrees {
     const pool = this.pools.get(key) ?? new WorktreePool(this.repository, { root, kind });
     this.pools.set(key, pool);
     return pool;
+  }
+
+  async stock(root: string = this.root()): Promise<Stock> {
+    return new Stock(await poolFolder(this.repository, root, 'setup'));
   }
 
   /** For the task's run in this window, which settles it. */

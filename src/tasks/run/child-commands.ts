@@ -1,10 +1,10 @@
 import { INVESTIGATOR } from '../../agents/definition/built-in';
 import type { ApprovalMode } from '../../contract/agent';
 import { GIT_DENIAL } from '../../shell/denial';
-import { checksFor } from '../../workspace/provision-inputs';
+import { checksFor } from '../../workspace/provision/inputs';
 import { TaskCommands } from '../../workspace/task-commands';
 import type { ChecksOutcome, CommandOptions, CommandOutcome } from '../../workspace/task-commands';
-import { TaskSetup } from '../../workspace/task-commands-setup';
+import { TaskSetup } from '../../workspace/provision/task-setup';
 import type { TaskWorkspace } from '../../workspace/task-workspace';
 import type { Uses } from '../parts/parts';
 import type { Grant } from '../state/record';

@@ -9,7 +9,7 @@ import { canHoldPath, caseTwins, parentsOf, toRepoPath } from '../../git/core/pa
 import { statIfPresent } from '../../git/pool/worktree-disk';
 import { inconclusive, runReproduction, spellReproduction } from '../../verify/reproduction';
 import { Trials } from '../../verify/trials';
-import { setupInputsAmong } from '../../workspace/provision-inputs';
+import { setupInputsAmong } from '../../workspace/provision/inputs';
 import { commandRefusal } from '../start/rights';
 import type { Ending } from '../state/record';
 import type { Attempt } from './worker-host';

@@ -2,6 +2,7 @@ import { readdir, readlink } from 'node:fs/promises';
 import { messageOf } from '../../contract/errors';
 import { pathWithin } from '../../git/core/paths';
 import type { WorktreePool } from '../../git/pool/pool';
+import type { Stock } from '../../workspace/provision/stock';
 import type { Uses } from '../parts/parts';
 import { isSettled } from '../state/record';
 import type { TaskRecord } from '../state/record';
@@ -23,21 +24,21 @@ async function pathsInUse(parts: Uses<'editor'>): Promise<string[]> {
   return [...parts.editor.openPaths(), ...folders.filter(Boolean)];
 }
 
-function pools(
-  { worktrees, ledger }: Uses<'ledger' | 'worktrees'>,
-  kind: 'child' | 'verify',
-): WorktreePool[] {
-  const roots = new Set([
-    worktrees.root(),
-    ...[...ledger.state.tasks.values()].map((task) => task.lease.root),
-  ]);
-  return [...roots].map((root) => worktrees.pool(kind, root));
+function roots({ worktrees, ledger }: Uses<'ledger' | 'worktrees'>): string[] {
+  return [...new Set([worktrees.root(), ...[...ledger.state.tasks.values()].map((task) => task.lease.root)])];
+}
+
+function pools(parts: Uses<'ledger' | 'worktrees'>, kind: 'child' | 'verify'): WorktreePool[] {
+  return roots(parts).map((root) => parts.worktrees.pool(kind, root));
+}
+
+async function stores(parts: Uses<'ledger' | 'worktrees'>): Promise<(WorktreePool | Stock)[]> {
+  const stocks = await Promise.all(roots(parts).map((root) => parts.worktrees.stock(root)));
+  return [...pools(parts, 'child'), ...pools(parts, 'verify'), ...stocks];
 }
 
 export async function diskUse(parts: Uses<'ledger' | 'worktrees'>): Promise<number> {
-  const sizes = await Promise.all(
-    [...pools(parts, 'child'), ...pools(parts, 'verify')].map((pool) => pool.diskUse()),
-  );
+  const sizes = await Promise.all((await stores(parts)).map((store) => store.diskUse()));
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
@@ -78,7 +79,7 @@ export async function cleanUp(parts: Needs): Promise<CleanUp> {
   await parts.worktrees.idle();
   const before = await diskUse(parts);
   const kept = await reclaim(parts, { visited: true });
-  for (const pool of [...pools(parts, 'child'), ...pools(parts, 'verify')]) await pool.sweep({ all: true });
+  for (const store of await stores(parts)) await store.sweep({ all: true });
   await parts.worktrees.idle();
   await expire(parts);
   return { freed: Math.max(0, before - (await diskUse(parts))), kept };

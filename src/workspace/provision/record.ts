@@ -1,10 +1,10 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { RepoPath } from '../git/core/ids';
-import type { Worktree } from '../git/pool/worktree';
-import { ifAbsent, removeContents, statIfPresent } from '../git/pool/worktree-disk';
-import { isAtOrBelow } from '../git/pool/worktree-provided';
+import type { RepoPath } from '../../git/core/ids';
+import type { Worktree } from '../../git/pool/worktree';
+import { ifAbsent, removeContents, statIfPresent } from '../../git/pool/worktree-disk';
+import { isAtOrBelow } from '../../git/pool/worktree-provided';
 
 const path = z.custom<RepoPath>((value) => typeof value === 'string');
 const recordSchema = z.object({
@@ -82,7 +82,7 @@ export class ProvisionRecord {
     if (!this.used) await writeFile(join(this.worktree.leaseDir, 'used'), '');
   }
 
-  private async startOver(): Promise<void> {
+  async startOver(): Promise<void> {
     await this.remove([...this.copies.keys(), ...this.outputs]);
     await removeContents(this.worktree.cacheDir);
     this.key = undefined;

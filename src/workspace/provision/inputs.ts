@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { DeputyError, messageOf } from '../contract/errors';
-import type { CommandStep } from '../contract/settings';
-import { splitFields } from '../git/core/command';
-import type { RepoPath, TreeId } from '../git/core/ids';
-import { foldCase } from '../git/core/paths';
-import type { Repository } from '../git/core/repository';
-import { Scope } from '../scope/scope';
+import { DeputyError, messageOf } from '../../contract/errors';
+import type { CommandStep } from '../../contract/settings';
+import { splitFields } from '../../git/core/command';
+import type { RepoPath, TreeId } from '../../git/core/ids';
+import { foldCase } from '../../git/core/paths';
+import type { Repository } from '../../git/core/repository';
+import { Scope } from '../../scope/scope';
 
 /** What package managers read. They count anywhere, since a workspace's install reads all of its members. */
 const READ_BY_INSTALLERS = [

@@ -1,14 +1,15 @@
 import PQueue from 'p-queue';
-import { abortable } from '../contract/abortable';
-import type { CommandStep } from '../contract/settings';
-import { entriesBetween } from '../git/core/changes';
-import type { RepoPath, TreeId } from '../git/core/ids';
-import type { Repository } from '../git/core/repository';
-import type { Worktree } from '../git/pool/worktree';
-import type { Snapshot } from '../git/snapshots/snapshot';
-import type { StepProgress, StepResult } from '../shell/step';
-import { setupInputsAmong, type Provision, type Provisioner } from './provision';
-import type { TaskWorkspace } from './task-workspace';
+import { abortable } from '../../contract/abortable';
+import type { CommandStep } from '../../contract/settings';
+import { entriesBetween } from '../../git/core/changes';
+import type { RepoPath, TreeId } from '../../git/core/ids';
+import type { Repository } from '../../git/core/repository';
+import type { Worktree } from '../../git/pool/worktree';
+import type { Snapshot } from '../../git/snapshots/snapshot';
+import type { StepProgress, StepResult } from '../../shell/step';
+import { setupInputsAmong } from './inputs';
+import type { Provision, Provisioner } from './provisioner';
+import type { TaskWorkspace } from '../task-workspace';
 
 const DECLINED = 'Set-up was declined, so dependencies may be missing or out of date.';
 const OUTPUT_CHARACTERS = 2_000;
@@ -54,6 +55,7 @@ export class TaskSetup {
       .then((worktree) =>
         provisioner.ensure(worktree, {
           setup,
+          own: this.parts.snapshot,
           signal: this.stopping.signal,
           approve: async ({ tree }) => (await this.changedInputs(tree, setup)).length === 0,
           betweenWrites: (work) => writes.add(work),
@@ -81,6 +83,7 @@ export class TaskSetup {
     const provision = await this.parts.provisioner.ensure(worktree, {
       setup,
       signal,
+      own: this.parts.snapshot,
       foreign: this.parts.snapshot.foreign !== undefined,
       approve: async ({ tree, key }) =>
         key !== this.abandoned?.key && approveSetup(await this.changedInputs(tree, setup)),

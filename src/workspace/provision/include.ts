@@ -1,23 +1,25 @@
 import { constants } from 'node:fs';
 import { copyFile, mkdir, realpath, stat, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { mapInBatches } from '../git/core/batches';
-import { joinFields, splitFields } from '../git/core/command';
-import type { RepoPath } from '../git/core/ids';
-import { parentsOf, pathWithin } from '../git/core/paths';
-import type { Repository } from '../git/core/repository';
-import { statIfPresent } from '../git/pool/worktree-disk';
+import { mapInBatches } from '../../git/core/batches';
+import { joinFields, splitFields } from '../../git/core/command';
+import type { RepoPath } from '../../git/core/ids';
+import { parentsOf, pathWithin } from '../../git/core/paths';
+import type { Repository } from '../../git/core/repository';
+import type { Worktree } from '../../git/pool/worktree';
+import { statIfPresent } from '../../git/pool/worktree-disk';
+import type { ProvisionRecord } from './record';
 
 const INCLUDE_FILE = '.worktreeinclude';
 
-export interface Included {
+interface Included {
   /** Each file with a stamp that changes when the user's copy does. */
   stamps: Map<RepoPath, string>;
   notes: string[];
 }
 
 /** The user's ignored files that match `.worktreeinclude`. It is read from their checkout, never from a result. */
-export async function findIncluded(repository: Repository): Promise<Included> {
+async function findIncluded(repository: Repository): Promise<Included> {
   const { root, folder } = repository;
   const lists = await Promise.all([root, folder].map((place) => statIfPresent(join(place, INCLUDE_FILE))));
   if (!lists.some(Boolean)) return { stamps: new Map(), notes: [] };
@@ -49,7 +51,7 @@ export async function findIncluded(repository: Repository): Promise<Included> {
 }
 
 /** Copies one file to where nothing is yet. Returns why not, if the user should know. */
-export async function copyIncluded(
+async function copyIncluded(
   { root }: Repository,
   worktreeRoot: string,
   path: RepoPath,
@@ -100,4 +102,26 @@ async function ignoredMatches(repository: Repository): Promise<RepoPath[]> {
     allowExit: [1],
   });
   return splitFields(ignored.stdout).map((path) => path.slice('./'.length) as RepoPath);
+}
+
+/** Brings a worktree's copies up to date, and returns notes on what it left out. */
+export async function include(
+  repository: Repository,
+  worktree: Worktree,
+  record: ProvisionRecord,
+  foreign: boolean,
+): Promise<string[]> {
+  const { stamps, notes } = foreign
+    ? { stamps: new Map<RepoPath, string>(), notes: [] }
+    : await findIncluded(repository);
+  const outdated = [...record.copies.keys()].filter((path) => stamps.get(path) !== record.copies.get(path));
+  await record.remove(outdated);
+  const missing = [...stamps].filter(([path]) => !record.copies.has(path));
+  const outcomes = await mapInBatches(missing, async ([path, stamp]) => {
+    const outcome = await copyIncluded(repository, worktree.root, path, stamps);
+    if (outcome.copied) record.copies.set(path, stamp);
+    return outcome;
+  });
+  if (outdated.length > 0 || outcomes.some(({ copied }) => copied)) await record.seal();
+  return [...notes, ...outcomes.flatMap(({ note }) => note ?? [])].slice(0, 10);
 }
