@@ -1,36 +1,42 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { hostOptions } from '../../esbuild.mjs';
-import { checks, openWindow } from '../support/engine';
+import { openWindow } from '../support/engine';
 import { scratchFolder, UserRepository } from '../support/repository';
 
 const PHASES = ['delegating', 'editing', 'verifying', 'merging', 'undoing', 'cleaning'];
 const POINTS = import.meta.env.MODE === 'thorough' ? 200 : 6;
+const SETUP = 'mkdir node_modules && touch node_modules/first node_modules/last';
 const AREAS = ['left', 'right'];
 const BEFORE = { 'old.txt': 'old\n', 'gone.txt': 'gone\n' };
 const AFTER = { 'old.txt': 'changed\n', 'new.txt': 'changed\n' };
 
+const ASSETS = resolve('node_modules/@anthropic-ai/sandbox-runtime');
 const victim = join(scratchFolder(), 'victim.cjs');
-let effects: Record<string, number>;
+/** For each setting of the sandbox, how many points each phase has. */
+const effects: Record<string, Record<string, number>> = {};
 
-async function runVictim(phase: string, effect: number) {
+async function runVictim(sandbox: string, phase: string, effect: number) {
   const files = AREAS.flatMap((area) =>
     Object.entries(BEFORE).map(([name, text]) => [`${area}/${name}`, text]),
   );
-  const repository = UserRepository.create(Object.fromEntries(files)).write({ 'mine.txt': 'staged\n' });
+  const repository = UserRepository.create(Object.fromEntries(files)).write({
+    'mine.txt': 'staged\n',
+    '.git/info/exclude': 'node_modules\n',
+  });
   repository.git('add', 'mine.txt');
   repository.write({ 'mine.txt': 'unstaged\n' });
   const [userDir, mark] = [scratchFolder(), randomUUID()];
   const { stdout, stderr, signal } = await execa(
     'node',
-    [victim, repository.root, userDir, phase, `${effect}`],
+    [victim, repository.root, userDir, sandbox, phase, `${effect}`],
     {
-      env: { CRASH_MARK: mark },
+      env: { CRASH_MARK: mark, CRASH_ASSETS: ASSETS },
       reject: false,
     },
   );
@@ -66,30 +72,39 @@ const contents = (repository: UserRepository) =>
 
 beforeAll(async () => {
   await esbuild.build({ ...hostOptions, entryPoints: ['test/crash/victim.ts'], outfile: victim });
-  effects = (await runVictim('none', 0)).facts.at(-1).effects;
+  for (const sandbox of ['off', 'required'])
+    effects[sandbox] = (await runVictim(sandbox, 'none', 0)).facts.at(-1).effects;
 });
 
 const points = fc
   .sample(fc.nat(9_999), { seed: 11, numRuns: POINTS, unbiased: true })
-  .map((share, n) => [PHASES[n % PHASES.length]!, share / 10_000] as const);
+  .map((share, n) => [PHASES[n % PHASES.length]!, share / 10_000, share % 2 ? 'off' : 'required'] as const);
 
 test.runIf(process.platform === 'linux').each(points)(
-  'killed while %s, at %f of the way, nothing is lost or left',
-  async (phase, share) => {
+  'killed while %s, at %f of the way, with the sandbox %s, nothing is lost or left',
+  async (phase, share, sandbox) => {
     // Background work makes a phase's count vary a little, so a point that is never reached moves earlier.
-    let effect = 1 + Math.floor(share * effects[phase]!);
-    let run = await runVictim(phase, effect);
+    let effect = 1 + Math.floor(share * effects[sandbox]![phase]!);
+    let run = await runVictim(sandbox, phase, effect);
     while (run.signal !== 'SIGKILL' && effect > 1)
-      run = await runVictim(phase, (effect = Math.floor(effect * 0.9)));
+      run = await runVictim(sandbox, phase, (effect = Math.floor(effect * 0.9)));
     const { repository, userDir, mark, facts, signal } = run;
     expect(signal).toBe('SIGKILL');
     await expect.poll(() => survivors(mark)).toEqual([]);
 
-    const w = await openWindow({ repository, userDir, settings: checks('true') });
-    const tasks = w.engine.tasks.list();
+    const settings = {
+      sandbox,
+      worktree: { setup: SETUP },
+      verify: { commands: ['test -f node_modules/last'], automatic: false },
+    };
+    const w = await openWindow({ repository, userDir, settings });
+    const rivals = w.engine.tasks.list().filter(({ model }) => model.endsWith('/rival'));
+    const tasks = w.engine.tasks.list().filter((task) => !rivals.includes(task));
+    expect(rivals).toHaveLength(tasks.filter(({ contest }) => contest).length);
     expect(tasks.map(({ id }) => id)).toEqual(expect.arrayContaining(facts.flatMap(({ id }) => id ?? [])));
     const landed = tasks.some(({ disposition }) => disposition === 'merged');
     expect(contents(repository)).toEqual(landed ? [AFTER, AFTER] : [BEFORE, BEFORE]);
+    for (const { lostTo } of rivals) expect(lostTo !== undefined).toBe(landed);
     if (facts.some(({ undone }) => undone)) expect(landed).toBe(false);
     expect([repository.read('mine.txt'), repository.git('show', ':mine.txt')]).toEqual([
       'unstaged\n',
@@ -114,6 +129,7 @@ test.runIf(process.platform === 'linux').each(points)(
     if (results.length > 0) await w.land(...results);
     for (const { edited } of facts) if (edited) expect(repository.read(edited)).toBe('changed\n');
 
+    for (const { id } of rivals) await w.engine.gate.discard(id);
     await w.engine.idle();
     await w.engine.upkeep.cleanUp();
     expect(

@@ -3,9 +3,9 @@ import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { Engines } from '../../src/tasks/engines';
 import { plainServices } from '../support/plain-services';
-import { call, report, ScriptedModel } from '../support/scripted-model';
+import { call, report, ScriptedModel, steps } from '../support/scripted-model';
 
-const [folder, userDir, fatalPhase, fatalEffect] = process.argv.slice(2) as [string, string, string, string];
+const [folder = '', userDir = '', sandbox, fatalPhase, fatalEffect] = process.argv.slice(2);
 const acknowledge = (fact: object) => fs.writeSync(1, `${JSON.stringify(fact)}\n`);
 
 let phase = 'opening';
@@ -54,24 +54,33 @@ const model = new ScriptedModel(({ prompt, round }) => {
   );
 });
 
+const rival = new ScriptedModel(
+  steps(call('write_file', { path: 'right/rival.txt', content: 'lost\n' }), report('Done.')),
+  { id: 'rival' },
+);
+
 async function work() {
-  const engines = new Engines(
-    plainServices(folder, userDir, model, { verify: { commands: ['sleep 600 & true'] } }),
-  );
+  const services = plainServices(folder, userDir, model, {
+    sandbox: sandbox as 'off' | 'required',
+    verify: { commands: ['sleep 600 & true'], automatic: false },
+    worktree: { setup: 'mkdir node_modules && touch node_modules/first node_modules/last' },
+  });
+  const models = { list: async () => [model, rival] };
+  const engines = new Engines({ ...services, models, assets: process.env.CRASH_ASSETS });
   const engine = await engines.open();
   phase = 'delegating';
   const ids = await Promise.all(
     ['left', 'right'].map(async (area) => {
-      const { id } = await engine.runs.delegate({
-        description: area,
-        prompt: `Change area ${area}.`,
-        scope: [area],
-      });
-      acknowledge({ area, id });
-      return id;
+      const request = { description: area, prompt: `Change area ${area}.`, scope: [area] };
+      const [task] =
+        area === 'left'
+          ? [await engine.runs.delegate(request)]
+          : await engine.rivals.compete(request, [{}, { model: rival.id }]);
+      acknowledge({ area, id: task!.id });
+      return task!.id;
     }),
   );
-  await engine.tasks.wait(ids);
+  await engine.tasks.wait();
   phase = 'verifying';
   await engine.gate.verify(ids);
   phase = 'merging';
@@ -81,7 +90,7 @@ async function work() {
   await engine.gate.undo();
   acknowledge({ undone: true });
   phase = 'cleaning';
-  for (const id of ids) await engine.gate.discard(id);
+  for (const { id } of engine.tasks.list()) await engine.gate.discard(id);
   await engine.upkeep.cleanUp();
   await engines.dispose();
   acknowledge({ effects });

@@ -113,7 +113,9 @@ test('a finding follows the code, has one comment after two reviews, and knows t
   await button(panel, 'src/cart.js:7').click();
   await see(editor.page.locator('.part.statusbar'), /Ln 7,/);
   await see(comments, message);
-  await review((message = 'Each line counts once.'));
+  await review('unchanged since an earlier review');
+  message = 'Each line counts once.';
+  await button(panel, 'Read Every File Again').click();
   await see(comments, message);
   expect(await comments.count()).toBe(1);
   await inspect(editor, 'review-followed');

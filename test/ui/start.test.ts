@@ -38,7 +38,6 @@ async function start(browser: BrowserContext, ...args: string[]) {
   await page.getByPlaceholder('PASSWORD').fill(password!);
   await page.keyboard.press('Enter');
   const editor = new Workbench(page, new Profile(scratchFolder()));
-  onTestFinished(async () => void (page.isClosed() || (await editor.screenshot('failed-start'))));
   await editor.ready();
   const stop = async () => {
     // Leaving the page lets the editor write what it keeps in the browser.
@@ -50,7 +49,7 @@ async function start(browser: BrowserContext, ...args: string[]) {
   return Object.assign(editor, { stop });
 }
 
-test.runIf(import.meta.env.MODE === 'thorough')(
+test(
   'npm start keeps the demo to the sample, and a connected model with its key from one start to the next',
   { timeout: 600_000 },
   async () => {

@@ -9,6 +9,8 @@ const LONG_TAIL = [
   'first-run',
   'history',
   'panel-flows',
+  'plans-and-reviews',
+  'start',
   'watching',
 ];
 

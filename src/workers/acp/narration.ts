@@ -23,8 +23,7 @@ function outputOf({ content, rawOutput }: ToolCallUpdate): string {
   const texts = (content ?? []).flatMap((each) =>
     each.type === 'content' && each.content.type === 'text' ? each.content.text : [],
   );
-  if (texts.length > 0 || rawOutput == null || content?.some(({ type }) => type === 'diff'))
-    return texts.join('\n');
+  if (texts.length > 0 || !rawOutput || content?.some(({ type }) => type === 'diff')) return texts.join('\n');
   return typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput);
 }
 
@@ -63,7 +62,7 @@ export class Narration {
   follow(news: ToolCallUpdate, { asking = false } = {}): Call {
     const followed = this.calls.get(news.toolCallId) ?? { update: news };
     this.calls.set(news.toolCallId, followed);
-    const given = Object.entries(news).filter(([, value]) => value != null);
+    const given = Object.entries(news).filter(([, value]) => value !== null && value !== undefined);
     const update = (followed.update = { ...followed.update, ...Object.fromEntries(given) });
     const call = readCall(update, this.stage.folder);
     if (call.served) this.flush();
