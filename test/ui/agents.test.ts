@@ -7,7 +7,8 @@ const agent = (capabilities: string) =>
   `---\nname: tidal\ndescription: Knows the sea.\ncapabilities:\n  ${capabilities}\n  tools: [read]\n---\nBe brief.\n`;
 
 const test = withEditor({
-  files: { 'a.js': 'one();\n', '.gitignore': 'agents/hidden/\n' },
+  // The editor's watcher can miss a folder that is made together with its parent.
+  files: { 'agents/tidal/notes.txt': '', 'a.js': 'one();\n', '.gitignore': 'agents/hidden/\n' },
   settings: BY_HAND,
 });
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { modelIdOf } from '../../src/models/connected/connection';
+import { connectionOf, modelIdOf } from '../../src/models/connected/connection';
 import {
   DIALECT_NAMES,
   strictServer,
@@ -15,9 +15,6 @@ import { button, delegate, row, see } from './panel';
 const writes = (name: string): Script =>
   steps(call('write_file', { path: `${name}.txt`, content: name }), report(`Written by ${name}.`));
 
-/** `npm run test:connect` takes them all. first-run.test.ts has Ollama's. */
-const FORMATS = import.meta.env.MODE === 'thorough' ? DIALECT_NAMES : (['anthropic', 'openai'] as const);
-
 let editor: Editor;
 let anthropic: StrictServer;
 let servers: StrictServer[];
@@ -31,12 +28,17 @@ beforeAll(async () => {
   );
   vi.stubEnv('ANTHROPIC_BASE_URL', anthropic.origin);
   vi.stubEnv('ANTHROPIC_API_KEY', undefined);
-  servers = await Promise.all(FORMATS.map((name) => strictServer(name, writes(name))));
-  const models = [['auto', 'auto'], ...servers.map(({ entry }) => [entry.provider!, modelIdOf(entry)])];
+  servers = await Promise.all(DIALECT_NAMES.map((name) => strictServer(name, writes(name))));
+  const models = [
+    ['auto', 'auto'],
+    ...servers.map(({ entry }) => [entry.provider!, modelIdOf(connectionOf(entry)!)]),
+  ];
   editor = await openEditor({
     models: [auto],
     settings: {
-      'deputy.verify.commands': [['auto', ...FORMATS].map((name) => `test -f ${name}.txt`).join(' && ')],
+      'deputy.verify.commands': [
+        ['auto', ...DIALECT_NAMES].map((name) => `test -f ${name}.txt`).join(' && '),
+      ],
       'deputy.verify.automatic': false,
       'deputy.model': 'auto',
       'deputy.connectedModels': servers.map(({ entry }) => entry),
@@ -73,8 +75,8 @@ async function answering(status: number, type: string, body: string) {
   return server.origin;
 }
 
-test(`the packaged extension delegates, verifies and merges through Auto, ${FORMATS.join(', ')}`, async () => {
-  const names = ['auto', ...FORMATS];
+test(`the packaged extension delegates, verifies and merges through Auto, ${DIALECT_NAMES.join(', ')}`, async () => {
+  const names = ['auto', ...DIALECT_NAMES];
   const panel = await editor.panel();
   await see(panel, 'Your model is auto');
 

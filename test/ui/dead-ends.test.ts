@@ -65,22 +65,22 @@ test('a task that builds on another lists the files of both, and is held up only
   await compose(panel, 'Change src/b.js and src/c.js');
   await ready(panel, 'src/b.js').waitFor();
   editor.model.script = steps(write('src/c.js', source('c', 3)), report('Changed it again.'));
-  await compose(panel, 'Go on with src/c.js', { afterHolder: true });
-  await ready(panel, 'Go on').waitFor();
+  await compose(panel, 'Update src/c.js', { afterHolder: true });
+  await ready(panel, 'Update').waitFor();
 
   await open(panel, 'Change src/b.js');
   await button(panel, 'Discard').click();
   await button(panel, 'Discard Anyway').click();
   await button(panel, 'Restore').waitFor();
   await toList(panel);
-  await open(section(panel, 'Needs you'), /Go on.*which was discarded/);
+  await open(section(panel, 'Needs you'), /Update.*which was discarded/);
   await button(panel, /^Restore /).waitFor();
   await inspect(editor, 'predecessor-discarded');
   await button(panel, /^Restore /).click();
   await button(panel, 'Verify and Merge').waitFor();
   await toList(panel);
 
-  await open(section(panel, 'Ready to merge'), 'Go on');
+  await open(section(panel, 'Ready to merge'), 'Update');
   await see(section(panel, 'Changed files'), '2 changed files');
   expect(await panel.getByText(/cannot merge|discarded/).count()).toBe(0);
   await inspect(editor, 'builds-on');
@@ -91,12 +91,12 @@ test('a task that builds on another lists the files of both, and is held up only
 test('a task behind a stopped one leads to that one, and then runs', async ({ editor, panel }) => {
   editor.model.script = hang;
   await compose(panel, 'Change src/d.js');
-  await compose(panel, 'Go on with src/d.js', { afterHolder: true });
+  await compose(panel, 'Update src/d.js', { afterHolder: true });
   await open(panel, 'Change src/d.js');
   await button(panel, 'Stop').click();
   await button(panel, 'Resume').waitFor();
   await toList(panel);
-  await open(panel, 'Go on with src/d.js');
+  await open(panel, 'Update src/d.js');
   await button(panel, 'Run on Its Own').waitFor();
   expect(await button(panel, 'Try Again').count()).toBe(0);
   await inspect(editor, 'predecessor-stopped');

@@ -48,17 +48,8 @@ test('the panel leads from an untrusted folder with no repository and no model t
   };
   const { keyboard } = editor.page;
 
-  editor.page.on('console', (m) => /error|warn/.test(m.type()) && console.log(m.text().slice(0, 300))); // DEBUG
   const picture = walkthrough.frameLocator('iframe.webview').frameLocator('#active-frame');
-  await see(picture.locator('body'), 'Agents need a model that can call tools').catch(async (e) =>
-    console.log(
-      e,
-      await walkthrough.locator('.getting-started-media').innerHTML(),
-      await Promise.all(
-        editor.page.frames().map(async (f) => [f.url().slice(0, 200), (await f.content()).slice(-300)]),
-      ),
-    ),
-  ); // DEBUG
+  await see(picture.locator('body'), 'Agents need a model that can call tools');
   await follow('Give Deputy a model', 'Connect a Model');
   await see(editor.quickInput, 'Ollama');
   await keyboard.press('Escape');

@@ -3,7 +3,6 @@ import axe from 'axe-core';
 import type { Frame, Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { projectRoot } from '../../esbuild.mjs';
-import type { Profile } from '../../scripts/editors/profile.mjs';
 
 /** The editor follows the system's look, which is much quicker to change than its setting. */
 export const THEMES = {
@@ -17,10 +16,7 @@ export type Theme = keyof typeof THEMES;
 
 /** What a person can do and see in the editor's window. */
 export class Workbench {
-  constructor(
-    readonly page: Page,
-    private readonly profile: Profile,
-  ) {}
+  constructor(readonly page: Page) {}
 
   get quickInput() {
     return this.page.locator('.quick-input-widget');
@@ -118,11 +114,6 @@ export class Workbench {
     await this.page.mouse.move(box.x + width, y, { steps: 4 });
     await this.page.mouse.up();
     expect((await this.sideBar.boundingBox())!.width).toBe(width);
-  }
-
-  /** Changes user settings. The editor notices a moment later. */
-  configure(settings: Record<string, unknown>) {
-    this.profile.configure(settings);
   }
 
   async theme(theme: Theme) {

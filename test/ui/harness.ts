@@ -77,7 +77,7 @@ export async function openEditor(options: EditorOptions = {}) {
     });
     page.setDefaultTimeout(45_000);
     await page.goto(addressOf(server.origin, repository.root));
-    const workbench = new Workbench(page, profile);
+    const workbench = new Workbench(page);
     await workbench.ready();
     return Object.assign(workbench, {
       repository,

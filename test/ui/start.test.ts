@@ -4,7 +4,6 @@ import { execa } from 'execa';
 import type { BrowserContext } from 'playwright-core';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { launchBrowser } from '../../scripts/editors/browser.mjs';
-import { Profile } from '../../scripts/editors/profile.mjs';
 import { strictServer, withTrial } from '../conformance/servers/strict-server';
 import { scratchFolder, UserRepository } from '../support/repository';
 import { report } from '../support/scripted-model';
@@ -37,7 +36,7 @@ async function start(browser: BrowserContext, ...args: string[]) {
   await page.goto(address!);
   await page.getByPlaceholder('PASSWORD').fill(password!);
   await page.keyboard.press('Enter');
-  const editor = new Workbench(page, new Profile(scratchFolder()));
+  const editor = new Workbench(page);
   await editor.ready();
   const stop = async () => {
     // Leaving the page lets the editor write what it keeps in the browser.

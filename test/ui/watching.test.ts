@@ -1,24 +1,27 @@
-import { expect, onTestFinished } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { modelIdOf } from '../../src/models/connected/connection';
 import { strictServer } from '../conformance/servers/strict-server';
 import { gate, read, run, write } from '../support/engine';
 import { call, report, steps } from '../support/scripted-model';
-import { button, compose, inspect, open, row, section, see, send } from './panel';
+import { button, compose, inspect, open, row, section, see, send, toList } from './panel';
 import { withEditor } from './shared-editor';
 
-const test = withEditor({ files: { 'tides.txt': 'High water at noon.\n' } });
+const pause = gate(read('tides.txt'));
+const server = await strictServer('anthropic', (turn) =>
+  turn.latestPrompt.includes('In metres') ? report('Four metres.') : pause.round(turn),
+);
+afterAll(server.close);
+
+const test = withEditor({
+  files: { 'tides.txt': 'High water at noon.\n' },
+  settings: { 'deputy.connectedModels': [server.entry], 'deputy.model': modelIdOf(server.entry) },
+});
 
 test('a task takes a message as it runs, folds its thinking, shows its cost, and goes on with a new model', async ({
   editor,
   panel,
 }) => {
-  const pause = gate(read('tides.txt'));
-  const server = await strictServer('anthropic', (turn) =>
-    turn.latestPrompt.includes('In metres') ? report('Four metres.') : pause.round(turn),
-  );
-  onTestFinished(server.close);
-  editor.configure({ 'deputy.connectedModels': [server.entry], 'deputy.model': modelIdOf(server.entry) });
-  await see(section(panel, 'First steps'), /Your model is .*(claude|Claude)/);
+  await see(panel, /Your model is .*claude/i);
   await compose(panel, 'How high is the tide?');
   await open(panel, 'How high');
   await pause.reached;
@@ -44,10 +47,10 @@ test('a task takes a message as it runs, folds its thinking, shows its cost, and
   await send(panel, 'Follow-up', 'And in feet?');
   await see(panel, 'Thirteen feet.');
   expect(server.violations).toEqual([]);
-  editor.configure({ 'deputy.connectedModels': [], 'deputy.model': editor.model.id });
-  await button(panel, 'Back').click();
-  await button(panel, 'Back').click();
-  await panel.getByRole('option', { name: /claude/i }).waitFor({ state: 'detached' });
+  await editor.command('Deputy: Change Model');
+  await editor.pick(/^scripted/);
+  await toList(panel);
+  await expect.poll(() => panel.getByLabel('Model').locator('option').first().innerText()).toBe('scripted');
 });
 
 test('a declined command reads as declined, and one answer frees the rest in the sandbox', async ({

@@ -40,7 +40,7 @@ function* read(says: string, ...paths: string[]): Generator<Turn, string[], stri
 const returnedBy = (source = ''): string | undefined => /return (.*);/.exec(source)?.[1];
 
 /** Reads first and makes only the edits that are missing, so it also serves to resume and to redo. */
-export function* repair({ path, mend, diagnosis, test, runsTests, summary }: Repair): Play {
+export function* repair({ path, mend, diagnosis, test, earlierTest, runsTests, summary }: Repair): Play {
   const [source, tests = ''] = yield* read(
     'I will read the code as it is now.',
     path,
@@ -56,7 +56,11 @@ export function* repair({ path, mend, diagnosis, test, runsTests, summary }: Rep
   const firstTest = /^test\(.*$/m.exec(tests)?.[0];
   let isTested = test !== undefined && tests.includes(test.name);
   if (test && firstTest && !isTested) {
-    const newText = `test('${test.name}', () => {\n  ${test.assertion};\n});\n\n${firstTest}`;
+    const missing = [test, earlierTest ?? test].filter(({ name }) => !tests.includes(name));
+    const written = [...new Set(missing)].map(
+      ({ name, assertion }) => `test('${name}', () => {\n  ${assertion};\n});\n\n`,
+    );
+    const newText = written.join('') + firstTest;
     edits.push(['edit_file', { path: test.path, oldText: firstTest, newText }]);
   }
   if (edits.length > 0) {

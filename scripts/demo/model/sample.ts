@@ -57,6 +57,8 @@ export interface Repair {
   mend(expression: string): string | undefined;
   diagnosis: string;
   test?: { path: string; name: string; assertion: string };
+  /** Of the request that this one follows. A Redo has to write it again. */
+  earlierTest?: Repair['test'];
   runsTests?: boolean;
   summary: string;
 }
@@ -86,6 +88,7 @@ export const EMPTY_CART: Repair = {
     name: 'an empty cart costs nothing',
     assertion: 'assert.equal(total([]), 0)',
   },
+  earlierTest: TOTAL.test,
   runsTests: false,
   summary: '`total` multiplies each price by its quantity, and gives 0 for an empty cart.',
 };
