@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { httpError, withTrial } from '../conformance/servers/strict-server';
+import { play, reports, smallAgent } from '../runners/support';
 import { checks, openWindow, run, write } from '../support/engine';
 import { call, hang, inOrder, report, steps } from '../support/scripted-model';
 import { openProject } from './project';
@@ -259,4 +260,29 @@ test('a plan starts nothing until told to, and then advances with no editor', as
   expect((await deputy('verify', ...value.results)).status).toBe(0);
   expect((await json('merge', ...value.results, '--commit')).value.commits).toHaveLength(2);
   expect(repository.git('status', '--short')).toBe('');
+});
+
+test('a runner makes several attempts, which are ranked, and only one is merged', async () => {
+  const { repository, deputy, json } = await openProject(steps(), {
+    files: { 'src/a': 'old\n' },
+    settings: { runners: [smallAgent().entry], approvals: 'run', 'verify.commands': ['grep -q new src/a'] },
+  });
+  const prompt = play([{ write: 'src/a', text: 'new\n' }, reports('Done.')]);
+  const attempts = (number: string) =>
+    json('run', prompt, '--scope', 'src', '--runner', 'small', '--attempts', number);
+  expect(await attempts('6')).toMatchObject({ status: 2, value: { error: { code: 'invalid-request' } } });
+
+  const { status, value } = await attempts('2');
+  const each = { runner: 'small', status: 'completed', changedFiles: ['src/a'] };
+  expect({ status, value }).toMatchObject({ status: 0, value: [each, each] });
+  const [first, second] = value.map(({ name }) => name);
+  expect(await deputy('rank', first, second)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(
+      `1\\. ${first}\\s+The checks pass[^]*Level with ${second}[^]*deputy merge ${first}`,
+    ),
+  });
+  expect((await deputy('merge', first)).status).toBe(0);
+  expect(repository.read('src/a')).toBe('new\n');
+  expect((await json('show', second)).value).toMatchObject({ disposition: 'discarded' });
 });

@@ -22,6 +22,15 @@ function writeAtHome(path: string, text: string) {
   writeFileSync(join(homedir(), path), text);
 }
 
+/** Deputy is held to these rules in every turn. The provider checks only since the user last spoke. */
+function checkPresentTurnOnly({ rules }, rule: string, field: 'contents' | 'messages') {
+  const isKept = rules[rule];
+  const speaks = ({ role, parts, content }) =>
+    role === 'user' && [parts ?? content].flat().every((part) => !part.functionResponse && !part.tool_use_id);
+  rules[rule] = (body, issued) =>
+    isKept({ ...body, [field]: body[field].slice(body[field].findLastIndex(speaks)) }, issued);
+}
+
 export const AGENTS: Record<string, RealAgent> = {
   claude: {
     dialect: 'anthropic',
@@ -77,6 +86,7 @@ export const AGENTS: Record<string, RealAgent> = {
       };
       // It asks for the latest Flash model, whichever is named.
       DIALECTS.google.chatUrl = /^\/v1beta\/models\/gemini-[\d.]+-flash:streamGenerateContent\?alt=sse$/;
+      checkPresentTurnOnly(DIALECTS.google, 'the first call of each step is signed', 'contents');
       writeAtHome('.gemini/settings.json', JSON.stringify(settings));
       return { GOOGLE_GEMINI_BASE_URL: baseUrl, GEMINI_API_KEY: KEY, GEMINI_MODEL: model };
     },
@@ -112,14 +122,17 @@ export const AGENTS: Record<string, RealAgent> = {
   },
   copilot: {
     dialect: 'anthropic',
-    configure: ({ baseUrl, model }) => ({
-      COPILOT_OFFLINE: 'true',
-      COPILOT_AUTO_UPDATE: 'false',
-      COPILOT_PROVIDER_TYPE: 'anthropic',
-      COPILOT_PROVIDER_BASE_URL: baseUrl,
-      COPILOT_PROVIDER_API_KEY: KEY,
-      COPILOT_MODEL: model,
-    }),
+    configure({ baseUrl, model }) {
+      checkPresentTurnOnly(DIALECTS.anthropic, 'its own calls follow their thinking', 'messages');
+      return {
+        COPILOT_OFFLINE: 'true',
+        COPILOT_AUTO_UPDATE: 'false',
+        COPILOT_PROVIDER_TYPE: 'anthropic',
+        COPILOT_PROVIDER_BASE_URL: baseUrl,
+        COPILOT_PROVIDER_API_KEY: KEY,
+        COPILOT_MODEL: model,
+      };
+    },
     create: (path, file_text) => call('create', { path, file_text }),
     run: (command) => call('bash', { command, description: 'A command' }),
     deputys: (tool, input) => call(`deputytools-${tool}`, input),

@@ -293,3 +293,21 @@ test('known agents on the PATH are offered but never chosen unasked, and a repos
   );
   expect(relative.problems).toEqual([expect.stringContaining('full path')]);
 });
+
+test.each([
+  [{}, 'true'],
+  [{ '.gemini/settings.json': '{}' }, ''],
+  [{ '.env': 'A=1' }, ''],
+])('Gemini is told to trust only a folder with nothing that it would obey: %j', async (files, trusted) => {
+  const w = await withRunner({
+    files: { ...FILES, ...files },
+    entry: { id: 'gemini' },
+    settings: checks('true'),
+  });
+  const task = await w.finish({ runner: 'gemini' }, [
+    { run: 'echo "$GEMINI_CLI_TRUST_WORKSPACE" > src/a' },
+    reports('Done.'),
+  ]);
+  await w.land(task);
+  expect(w.repository.read('src/a')).toBe(`${trusted}\n`);
+});

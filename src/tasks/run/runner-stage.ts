@@ -43,6 +43,7 @@ async function inWorktree(attempt: Attempt, basics: Basics, signal: AbortSignal)
   await workspace.beforeCommand();
   return {
     ...basics,
+    root: worktree.root,
     folder: worktree.folder,
     tempDir: worktree.tempDir,
     apart: false,
@@ -77,6 +78,7 @@ async function apartIn(scratch: string, attempt: Attempt, basics: Basics): Promi
   await Promise.all([mkdir(folder), mkdir(tempDir)]);
   return {
     ...basics,
+    root: folder,
     folder,
     tempDir,
     apart: true,

@@ -50,10 +50,12 @@ export function readCall(update: ToolCallUpdate, folder: string): Call {
     ...PATH_KEYS.flatMap((key) => textIn(input[key]) ?? []),
   ];
   const executes = update.kind === 'execute';
+  // Gemini names the server only in the call's id.
+  const inId = update.kind === 'other' && update.toolCallId.startsWith(`mcp_${SERVER_NAME}_`);
   // The title of a command is the command, which the model can spell as it likes.
   const served = executes
     ? input.server === SERVER_NAME && input.command === undefined
-    : [update.name, title].some((name) => OWN_TOOL.test(name ?? ''));
+    : inId || [update.name, title].some((name) => OWN_TOOL.test(name ?? ''));
   return {
     tool: TOOLS[update.kind ?? ''] ?? 'tool',
     title,

@@ -13,6 +13,8 @@ export interface Runner {
   frozen: string[];
   /** The user's variables that it gets although they look like secrets. */
   variables?: RegExp;
+  /** What makes it trust its folder, unless the repository has a file there that it would then obey. */
+  trust?: { env: Record<string, string>; unless: string[] };
   /** The mode in which it asks before it acts, whatever the user's own default is. */
   mode?: string;
   /** Its own options for a session, which go in the protocol's `_meta`. */
@@ -67,6 +69,8 @@ export const KNOWN_RUNNERS: Runner[] = [
     command: 'gemini',
     args: ['--acp'],
     env: {},
+    // In a folder that it does not trust, it connects to no MCP server, and so has no `report`.
+    trust: { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' }, unless: ['.gemini', '.env'] },
     hosts: ['generativelanguage', 'cloudcode-pa', 'oauth2', 'www'].map((name) => `${name}.googleapis.com`),
     state: ['~/.gemini/'],
     frozen: within('~/.gemini/', 'settings.json GEMINI.md .env commands/ extensions/ policies/'),

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Allowance } from '../../shell/shell';
 import type { Runner } from './known';
 import { fromHome } from './runners';
+import type { Stage } from './stage';
 
 const NAMES_AN_ENDPOINT = /_(BASE_URL|ENDPOINT)$/;
 const LOOPBACK = /^(localhost|127\.0\.0\.1)$/;
@@ -28,10 +30,21 @@ async function made(path: string): Promise<string> {
   return full;
 }
 
+function trustIn(folder: string, stage: Stage): Record<string, string> | undefined {
+  const { trust } = stage.runner;
+  if (trust?.unless.some((name) => existsSync(join(folder, name)))) return undefined;
+  return folder.length <= stage.root.length ? trust?.env : trustIn(dirname(folder), stage);
+}
+
 /** A runner's own variables, folders and provider, and the port of Deputy's tools. */
-export async function allowanceFor(runner: Runner, port: number, sandboxed: boolean): Promise<Allowance> {
+export async function allowanceFor(stage: Stage, port: number): Promise<Allowance> {
+  const { runner, sandboxed } = stage;
   const inherited = Object.entries(process.env).filter(([name]) => runner.variables?.test(name));
-  const env = { ...(Object.fromEntries(inherited) as Record<string, string>), ...runner.env };
+  const env = {
+    ...(Object.fromEntries(inherited) as Record<string, string>),
+    ...trustIn(stage.folder, stage),
+    ...runner.env,
+  };
   const endpoints = Object.entries(env).flatMap(([name, value]) =>
     NAMES_AN_ENDPOINT.test(name) && URL.canParse(value) ? new URL(value) : [],
   );

@@ -63,7 +63,9 @@ export class Narration {
     const followed = this.calls.get(news.toolCallId) ?? { update: news };
     this.calls.set(news.toolCallId, followed);
     const given = Object.entries(news).filter(([, value]) => value !== null && value !== undefined);
-    const update = (followed.update = { ...followed.update, ...Object.fromEntries(given) });
+    // Copilot drops the server's name from the title when it asks.
+    const name = followed.update.name ?? news.name ?? followed.update.title;
+    const update = (followed.update = { ...followed.update, ...Object.fromEntries(given), name });
     const call = readCall(update, this.stage.folder);
     if (call.served) this.flush();
     if (call.served || followed.ended) return call;

@@ -8,6 +8,8 @@ export type Aftermath = Pick<CommandOutcome, 'setAside' | 'gitChanges' | 'notes'
 /** What the engine lends to a runner, besides all that it lends to any child. */
 export interface Stage {
   runner: Runner;
+  /** The top of the worktree. */
+  root: string;
   /** Where it starts. */
   folder: string;
   tempDir: string;

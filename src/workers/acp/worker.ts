@@ -102,7 +102,7 @@ class Drive {
     const { stage, session, conversation } = this;
     const { signal } = this.context.host;
     const { runner } = stage;
-    const allowance = await allowanceFor(runner, server.port, stage.sandboxed);
+    const allowance = await allowanceFor(stage, server.port);
     const [stop, gone] = [new AbortController(), new AbortController()];
     let talk: (line: Line) => void = () => {};
     const line = new Promise<Line>((resolve) => (talk = resolve));
