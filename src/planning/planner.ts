@@ -92,7 +92,7 @@ async function split(
   const { model: configured, planner } = engine.settings();
   const { files } = rules;
   const concerned = await describeConcerned({ repository: engine.repository, files }, objective);
-  const ask = (model: Model): Promise<{ steps: ProposedStep[] }> =>
+  const ask = async (model: Model): Promise<{ steps: ProposedStep[] }> =>
     askStructured({
       model: answering(engine, model),
       signal,
@@ -100,7 +100,7 @@ async function split(
       prompt: promptFor(
         objective,
         rules,
-        describeLayout(files, Math.min(LAYOUT_CHARACTERS, model.maxInputTokens)),
+        await describeLayout(files, Math.min(LAYOUT_CHARACTERS, model.maxInputTokens)),
         cutEnd(concerned, Math.min(CONCERNED_CHARACTERS, Math.floor(model.maxInputTokens / 2))),
       ),
       tool: { name: 'submit_plan', description: 'Submits the whole plan.', schema: planSchema },

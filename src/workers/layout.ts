@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import { count } from '../contract/wording';
 
 const MOST_LINES = 200;
 const FILES_NAMED = 25;
+const PATHS_A_TURN = 2_000;
 
 interface Folder {
   path: string;
@@ -10,7 +12,7 @@ interface Folder {
   folders: Folder[];
 }
 
-function treeOf(paths: string[]): Folder {
+async function treeOf(paths: string[], prefix: string): Promise<Folder> {
   const empty = (path: string): Folder => ({ path, total: 0, files: [], folders: [] });
   const root = empty('');
   const chains = new Map<string, Folder[]>([['', [root]]]);
@@ -25,17 +27,19 @@ function treeOf(paths: string[]): Folder {
     return [...outer, folder];
   };
   for (const path of paths) {
+    if (!path.startsWith(prefix)) continue;
     const start = path.lastIndexOf('/') + 1;
-    const chain = chainOf(path.slice(0, start));
+    const chain = chainOf(path.slice(prefix.length, start));
     for (const folder of chain) folder.total += 1;
     chain.at(-1)?.files.push(path.slice(start));
+    if (root.total % PATHS_A_TURN === 0) await setImmediate();
   }
   return root;
 }
 
 /** One line for each folder, shallow ones first until the room is used, so that any repository fits a small model. */
-export function describeLayout(paths: string[], characters: number): string {
-  const folders = [treeOf(paths)];
+export async function describeLayout(paths: string[], characters: number, prefix = ''): Promise<string> {
+  const folders = [await treeOf(paths, prefix)];
   const lines: string[] = [];
   let used = 0;
   for (const { path, total, files, folders: inner } of folders) {

@@ -4,7 +4,7 @@ import { copyFile, lutimes, rm, stat, utimes, writeFile } from 'node:fs/promises
 import { join } from 'node:path';
 import { mapInBatches } from '../core/batches';
 import { splitFields, STRICT_STAT } from '../core/command';
-import { indexInfo, SET_ENTRIES, type PathEntry } from '../core/entries';
+import { indexInfo, SET_ENTRIES, SUBMODULE_MODE, type PathEntry } from '../core/entries';
 import { LFS_OFFLINE } from '../core/filters';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { LIST_MARKS, parseMarks } from '../core/marks';
@@ -90,6 +90,8 @@ export class WorktreeIndex {
   }
 
   async submodules(): Promise<RepoPath[]> {
+    // The modes alone are a tenth of the listing, and most repositories have no submodule.
+    if (!(await this.git(['ls-files', '--format=%(objectmode)'])).includes(SUBMODULE_MODE)) return [];
     const listing = `\0${(await this.git(['ls-files', '-z', '--stage'])).toString()}`;
     return [...listing.matchAll(/\0(?:160000) [^\t]+\t([^\0]+)/g)].map(([, path]) => path as RepoPath);
   }
