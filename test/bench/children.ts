@@ -41,6 +41,9 @@ type Work = keyof typeof WORK;
 let turn = job.round * 200;
 let processes = 0;
 let pool = '';
+let warmed = false;
+/** How many more children must have run their command before any reports. */
+let awaited = 0;
 channels.subscribe('child_process', () => processes++);
 
 /** Resolves when all have ended, with their results. */
@@ -72,18 +75,19 @@ async function settle() {
 
 async function prepare({ keepPool }: { keepPool: boolean }) {
   const api = await deputy<DeputyApi>();
-  if (!keepPool || !pool) pool = mkdtempSync(join(job.scratch, 'pool-'));
+  if (!keepPool || !pool) [pool, warmed] = [mkdtempSync(join(job.scratch, 'pool-')), false];
   await configure({
     'deputy.maxParallel': CHILDREN,
     'deputy.approvals': 'run',
     'deputy.sandbox': 'off',
     'deputy.worktree.root': pool,
   });
-  await script(({ prompt, round, lastResults }) => {
+  await script(async ({ prompt, round, lastResults }) => {
     const [, work, n] = /job (\w+) (\d+)/.exec(prompt)!;
     const { rounds, answer } = WORK[work as Work](Number(n));
     if (round < rounds.length) return rounds[round]!;
     assert.ok(lastResults.at(-1)!.includes(answer), lastResults.at(-1));
+    for (awaited--; awaited > 0;) await sleep(100);
     return report('Done.');
   });
   return api;
@@ -94,7 +98,11 @@ function row(name: string, work: Work, { warm = false } = {}) {
   if (!job.rows.includes(name)) return;
   test(name, async () => {
     const api = await prepare({ keepPool: warm });
-    if (warm && readdirSync(pool).length === 0) await eight(api, 'command');
+    if (warm && !warmed) {
+      // Otherwise the later children would reuse the worktrees of the first.
+      [awaited, warmed] = [CHILDREN, true];
+      await eight(api, 'command');
+    }
     // A user has always typed since, so no snapshot is like an earlier one.
     repository().write({ 'notes/0.md': `${name} ${job.round}\n` });
     await settle();

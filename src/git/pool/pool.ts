@@ -45,6 +45,8 @@ export class WorktreePool {
   ) {
     this.folder = poolFolder(repository, options.root, options.kind);
     this.leases = this.folder.then((folder) => new Leases(folder));
+    // Cleaning gives way to checkouts, unless one waits for it.
+    this.checkouts.on('active', () => this.scrubbing.pause()).on('idle', () => this.scrubbing.start());
   }
 
   /**
@@ -119,13 +121,18 @@ export class WorktreePool {
       const scrubs = [...this.scrubs];
       const [idle] = await leases.inState('idle');
       if (!idle && scrubs.length === 0) return undefined;
-      const lease = idle ? await leases.change(idle, 'preparing', owner) : void (await Promise.race(scrubs));
+      const lease = idle ? await leases.change(idle, 'preparing', owner) : await this.hurry(scrubs);
       if (!lease) continue;
       // On failure the caller makes a new worktree, which reports the cause if it lasts.
       return this.prepare(lease, (worktree) => worktree.moveTo(commit, signal), furnish).catch(
         () => undefined,
       );
     }
+  }
+
+  private async hurry(scrubs: Promise<unknown>[]): Promise<undefined> {
+    this.scrubbing.start();
+    await Promise.race(scrubs);
   }
 
   private async create({ owner, commit, signal, furnish }: Order): Promise<Worktree> {

@@ -57,6 +57,11 @@ export class WorktreeIndex {
     await this.settleFiltered();
   }
 
+  /** Git reads again every file that is as new as the index. This spares the next checkout that. */
+  async settle(): Promise<void> {
+    await this.git(REFRESH, { allowExit: [1] });
+  }
+
   /** Tracked files that differ from the commit. Git never enters a submodule, whose config a child could write. */
   async modified(): Promise<RepoPath[]> {
     const args = ['diff-files', '-z', '--name-only', '--ignore-submodules=all'];
@@ -156,7 +161,7 @@ export class WorktreeIndex {
       const stats = await statIfPresent(this.onDisk(path));
       return stats && stats.mtime > settled && lutimes(this.onDisk(path), settled, settled).then(() => true);
     });
-    if (aged.includes(true)) await this.git(REFRESH, { allowExit: [1] });
+    if (aged.includes(true)) await this.settle();
   }
 
   private async withCopy<Value>(work: (indexFile: string) => Promise<Value>): Promise<Value> {

@@ -187,6 +187,7 @@ export class Worktree {
     const unfilled = (await this.gather((index) => index.submodules())).filter((path) => !filled.has(path));
     await mapInBatches(unfilled, (path) => this.removeUnprovided(path, provided));
     await mapInBatches(await findGitFolders(this.root, provided), (path) => this.remove(path));
+    await this.index.settle();
   }
 
   async destroy(): Promise<void> {
