@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { ownTurn } from '../../contract/stagger';
@@ -51,6 +52,8 @@ export const INTERNAL_FLAGS = [
   'core.ignoreStat=false', // It would mark each entry assume-unchanged.
   'core.safecrlf=false', // It would make one file with mixed line ends fail a whole snapshot.
   'core.logAllRefUpdates=false', // A reflog would keep unpinned objects alive.
+  // Each git would start twenty threads, and on few cores the editor would wait behind them.
+  ...(availableParallelism() <= 2 ? ['core.preloadIndex=false'] : []),
   'core.longpaths=true',
   'core.quotePath=false',
   'commit.gpgSign=false',
