@@ -4,12 +4,14 @@ import { defineConfig } from 'vitest/config';
 const LONG_TAIL = [
   'agents',
   'connect',
+  'daily-use',
   'dead-ends',
   'demo',
   'first-run',
   'history',
   'panel-flows',
   'plans-and-reviews',
+  'rivals',
   'start',
   'watching',
 ];
