@@ -34,7 +34,7 @@ function toEntry(entry: TranscriptEntry): Entry {
   return {
     ...entry,
     subject: subject
-      .map(([, value]) => spell(value))
+      .map(([, value]) => [value].flat().map(spell).join(', '))
       .join(' ')
       .slice(0, SUBJECT_CHARACTERS),
     input: cutMiddle(fields.map(([key, value]) => `${key}: ${spell(value)}`).join('\n'), DETAIL_CHARACTERS),

@@ -62,5 +62,6 @@ test('the demo reproduces, refutes, proves a fix and catches a weakened test', a
   await button(panel, 'Verify').click();
   await see(panel, 'Checks passed');
   await see(panel, 'Your original tests fail on this code');
+  await see(panel.locator('.check mark'), 'not ok');
   await inspect(editor, 'proof-weakened');
 });

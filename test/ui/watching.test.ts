@@ -86,6 +86,7 @@ test('a follow-up that asks for a change gets a scope, and keeps its conversatio
   );
   await send(panel, 'Follow-up', 'Now fix it');
   await see(panel.locator('.question'), 'tides.txt');
+  await see(panel, 'Ask to edit tides.txt');
   await inspect(editor, 'scope-request');
   await button(panel, 'Allow').click();
   await see(section(panel, 'Changed files'), 'tides.txt');

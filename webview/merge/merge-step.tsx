@@ -27,7 +27,7 @@ function CheckLine({ check }: { check: Check }): JSX.Element {
       <Output
         label={`Output of ${check.command}`}
         text={check.output}
-        failed={check.state.startsWith('exit')}
+        failed={/^(exit|fails)/.test(check.state)}
         tail
       />
     </Disclosure>
