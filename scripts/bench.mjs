@@ -36,8 +36,11 @@ program
   .option('--settle <seconds>', 'the longest wait for idle cores before a row', Number, 15)
   .parse();
 const { files, rounds, settle, ...options } = program.opts();
-const rows = program.args.length > 0 ? program.args : ROWS.filter((row) => !ON_REQUEST.includes(row));
+const named = program.args.length > 0 ? program.args : ROWS.filter((row) => !ON_REQUEST.includes(row));
 const place = options.disk ? '/var/tmp' : options.in;
+const rows = named.filter((row) => row !== 'setup' || !place.startsWith('/dev/'));
+if (rows.length < named.length)
+  console.error('Leaving out setup: the sandbox hides /dev. Name another RAM disk with --in.');
 if (!(files >= 2_000 && rounds >= 1 && settle >= 0))
   program.error('Give at least 2,000 files and one round.');
 const { type } = await statfs(place).catch(() =>
