@@ -132,7 +132,7 @@ test.each(thorough ? [1, 2, 3, 4, 5, 6, 7, 8] : [1])(
     }
 
     let offers: Offer[] = [];
-    for (const each of fc.sample(move, { seed, numRuns: thorough ? 60 : 14, unbiased: true })) {
+    for (const each of fc.sample(move, { seed, numRuns: thorough ? 60 : 24, unbiased: true })) {
       ({ pick } = each);
       if (each.kind === 'delegate') await delegate(each.fate, each.follows);
       else if (each.kind === 'type') repository.write({ [FILES[pick % FILES.length]!]: `user ${pick}\n` });
