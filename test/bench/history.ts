@@ -8,7 +8,8 @@ import { Engines } from '../../src/tasks/engines';
 import { plainServices } from '../support/plain-services';
 import { UserRepository } from '../support/repository';
 import { call, report, ScriptedModel, steps } from '../support/scripted-model';
-import { job, median, quiet, record, timeOf } from './measure';
+import { job, quiet, record, timeOf } from './measure';
+import { median } from './tables.mjs';
 
 const REPEATS = 5;
 const never = () => ({ dispose() {} });

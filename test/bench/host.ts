@@ -7,7 +7,8 @@ import type { DeputyApi } from '../../src/contract/api';
 import { configure, deputy, script, test } from '../host/harness';
 import { call, report, say } from '../support/scripted-model';
 import { pathOf } from './generate';
-import { job, median, quiet, record, timeOf } from './measure';
+import { job, quiet, record, timeOf } from './measure';
+import { median } from './tables.mjs';
 
 const ROUNDS = 12;
 

@@ -26,11 +26,6 @@ export async function timeOf(work: () => unknown) {
   return performance.now() - start;
 }
 
-export function median(values: number[]) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.ceil((sorted.length - 1) / 2)]!) / 2;
-}
-
 /** Waits until what went before, such as the editor's start or the cleaning of worktrees, has left the cores idle. */
 export async function quiet() {
   const idleTime = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;

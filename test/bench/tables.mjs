@@ -41,7 +41,7 @@ const round = (value) => (value < 100 ? Number(value.toPrecision(value < 1 ? 2 :
 const judged = (value, limit, unit = '') =>
   limit === undefined ? '' : `${limit}${unit}, ${value <= limit ? 'met' : 'missed'}`;
 
-function median(values) {
+export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.ceil((sorted.length - 1) / 2)]) / 2;
 }

@@ -9,7 +9,7 @@ import type { Repository } from '../core/repository';
 import { Leases, type Lease } from './leases';
 import { poolFolder, requireOutside } from './root';
 import { Worktree, WorktreeFailure } from './worktree';
-import { visitTree } from './worktree-disk';
+import { bytesBelow } from './worktree-disk';
 import { unregisterMissing } from './worktree-registration';
 
 export { defaultWorktreeRoot } from './root';
@@ -101,11 +101,7 @@ export class WorktreePool {
   }
 
   async diskUse(): Promise<number> {
-    let bytes = 0;
-    await visitTree(await this.folder, (_path, stats) => {
-      if (!stats.isDirectory()) bytes += stats.size;
-    });
-    return bytes;
+    return bytesBelow(await this.folder);
   }
 
   /** Resolves when the cleaning and deleting in the background are done. */

@@ -74,6 +74,14 @@ export async function visitTree(
   await enter(Buffer.from(top));
 }
 
+export async function bytesBelow(folder: string): Promise<number> {
+  let bytes = 0;
+  await visitTree(folder, (_path, stats) => {
+    if (!stats.isDirectory()) bytes += stats.size;
+  });
+  return bytes;
+}
+
 /**
  * Follows no link, and opens folders that a tool made read-only. Node's own `rm` starts on every file at
  * once, which holds up all other file work in the editor for seconds.

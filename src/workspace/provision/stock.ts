@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { LIMITS } from '../../contract/limits';
 import type { RepoPath } from '../../git/core/ids';
 import type { Worktree } from '../../git/pool/worktree';
-import { ifAbsent, removeTree, statIfPresent, visitTree } from '../../git/pool/worktree-disk';
+import { bytesBelow, ifAbsent, removeTree, statIfPresent } from '../../git/pool/worktree-disk';
 import { mentionsOf, relocate } from './relocation';
 
 const KEPT = 2;
@@ -100,9 +100,7 @@ export class Stock {
     }
   }
 
-  async diskUse(): Promise<number> {
-    let bytes = 0;
-    await visitTree(this.folder, (_path, stats) => void (bytes += stats.isDirectory() ? 0 : stats.size));
-    return bytes;
+  diskUse(): Promise<number> {
+    return bytesBelow(this.folder);
   }
 }
