@@ -76,6 +76,7 @@ export async function build(dist, { production = false, extension = true, comman
       outfile: join(dist, 'extension.js'),
       plugins: [lazyImports],
     },
+    extension && { ...hostOptions, entryPoints: { launcher: 'src/launcher-main.ts' }, outdir: dist },
     extension && { ...hostOptions, entryPoints: LAZY, entryNames: '[name]', outdir: dist },
     extension && { ...webviewOptions, entryPoints: ['webview/main.tsx'], outdir: join(dist, 'webview') },
     command && { ...commandOptions, entryPoints: { deputy: 'src/cli/main.ts' }, outdir: join(dist, 'cli') },

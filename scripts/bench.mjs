@@ -13,19 +13,19 @@ import { stageCommand, stageDeputy, temporaryFolder } from './stage.mjs';
 import { writeVsix } from './vsix.mjs';
 
 const TMPFS = 0x01021994;
-const IN_EDITOR = [...Object.keys(CHILDREN), 'round', 'stream', 'merge'];
+const IN_LARGE_REPOSITORY = [...Object.keys(CHILDREN), 'round', 'stream', 'merge'];
 /** Each takes minutes, so it runs only when named. */
 const ON_REQUEST = ['merge'];
 
-/** The rows that need no editor. Each adds its figures through test/bench/measure.ts. */
+/** The other rows. */
 const PARTS = {
+  setup: inNpmProject,
   history: async () =>
     inOwnProcess('history', await stageCommand(join(root, 'command'), { production: true })),
-  setup: async () => inOwnProcess('setup', join(await stageDeputy(join(root, 'staged')), 'dist')),
   vsix: async () => record({ vsix: (await stat(await writeVsix(join(root, 'deputy.vsix')))).size / 2 ** 20 }),
 };
 
-const ROWS = [...IN_EDITOR, ...Object.keys(PARTS)];
+const ROWS = [...IN_LARGE_REPOSITORY, ...Object.keys(PARTS)];
 program
   .name('npm run bench --')
   .addArgument(new Argument('[rows...]', `all but ${ON_REQUEST.join(' and ')} unless named`).choices(ROWS))
@@ -60,46 +60,68 @@ async function inOwnProcess(...args) {
   await execa('node', [bundle, ...args], { env, stdio: 'inherit' });
 }
 
-async function baseline(workspace, folder) {
+/** Records the time of so many worktrees, made one after another and each set up. */
+async function baseline(name, { workspace, folder, worktrees, setUp }) {
   await execa('sync');
   const start = performance.now();
-  for (let n = 0; n < 8; n++)
-    await execa('git', ['worktree', 'add', '-q', '--detach', join(folder, `plain-${n}`)], { cwd: workspace });
-  await record({ baseline: performance.now() - start });
+  for (let n = 0; n < worktrees; n++) {
+    const cwd = join(folder, `plain-${n}`);
+    await execa('git', ['worktree', 'add', '-q', '--detach', cwd], { cwd: workspace });
+    await setUp?.(cwd);
+  }
+  await record({ [name]: performance.now() - start });
 }
 
-/** Each round has a new editor, no past tasks, and a baseline of its own. */
-async function inEditor() {
-  const workspace = join(scratch, 'project');
+/** Each round has a new editor, a folder and no past tasks. `measure` gets the folder, and a way to run a suite. */
+async function inRounds(name, measure) {
   const [editor, deputy] = await Promise.all([
     chooseEditor(),
-    stageDeputy(join(root, 'deputy'), { production: true }),
-    inOwnProcess('generate'),
+    stageDeputy(join(root, name), { production: true }),
   ]);
   // The benchmark activates Deputy itself, in order to watch.
   const manifest = JSON.parse(await readFile(join(deputy, 'package.json'), 'utf8'));
   await writeFile(join(deputy, 'package.json'), JSON.stringify({ ...manifest, activationEvents: [] }));
   for (let round = 0; round < rounds; round++) {
-    console.error(`In the editor, round ${round + 1} of ${rounds}`);
-    const folder = join(scratch, `round-${round}`);
+    console.error(`Measuring ${name}, round ${round + 1} of ${rounds}`);
+    const folder = join(scratch, `${name}-${round}`);
     await mkdir(folder);
     process.env.DEPUTY_BENCH = JSON.stringify({ ...job, round, scratch: folder });
-    const suite = ['bench/activation.ts', 'bench/children.ts', 'bench/host.ts'];
-    await execa('sync');
-    const outcomes = await runFiles(suite, {
-      editor,
-      deputy,
-      workspace,
-      root: join(root, `editor-${round}`),
+    await measure(folder, async (suite, workspace) => {
+      await execa('sync');
+      const outcomes = await runFiles(suite, {
+        editor,
+        deputy,
+        workspace,
+        root: join(root, `${name}-${round}`),
+      });
+      const errors = outcomes.flatMap((test) => test.errors.map((error) => `${test.name}: ${error}`));
+      if (errors.length > 0) throw new Error(errors.join('\n'));
     });
-    const errors = outcomes.flatMap(({ name, errors }) => errors.map((error) => `${name}: ${error}`));
-    if (errors.length > 0) throw new Error(errors.join('\n'));
-    if (rows.some((row) => row in CHILDREN)) await baseline(workspace, folder);
-    await remove(
-      folder,
-      ...['worktrees', 'deputy', 'refs/deputy'].map((name) => join(workspace, '.git', name)),
-    );
+    await remove(folder);
   }
+}
+
+async function inLargeRepository() {
+  const workspace = join(scratch, 'project');
+  await inOwnProcess('generate', workspace);
+  await inRounds('children', async (folder, runSuite) => {
+    await runSuite(['bench/activation.ts', 'bench/children.ts', 'bench/host.ts'], workspace);
+    if (rows.some((row) => row in CHILDREN)) await baseline('baseline', { workspace, folder, worktrees: 8 });
+    await remove(...['worktrees', 'deputy', 'refs/deputy'].map((name) => join(workspace, '.git', name)));
+  });
+}
+
+async function inNpmProject() {
+  // The editor gets a home of its own, and npm must have the same settings there as in the baseline.
+  process.env.npm_config_userconfig = (await execa('npm', ['config', 'get', 'userconfig'])).stdout;
+  await inRounds('setup', async (folder, runSuite) => {
+    const workspace = join(folder, 'project');
+    await inOwnProcess('generate-npm', workspace);
+    await runSuite(['bench/setup.ts'], workspace);
+    await remove(join(folder, 'pool'));
+    const setUp = (cwd) => execa('npm', ['ci'], { cwd });
+    await baseline('plain setup', { workspace, folder, worktrees: 4, setUp });
+  });
 }
 
 try {
@@ -107,11 +129,8 @@ try {
   await writeFile(join(root, 'gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n');
   await writeFile(job.figures, '');
   await esbuild.build({ ...hostOptions, entryPoints: ['test/bench/engine.ts'], outfile: bundle });
-  if (rows.some((row) => IN_EDITOR.includes(row))) await inEditor();
-  for (const row of rows.filter((each) => each in PARTS)) {
-    console.error(`Measuring ${row}`);
-    await PARTS[row]();
-  }
+  if (rows.some((row) => IN_LARGE_REPOSITORY.includes(row))) await inLargeRepository();
+  for (const row of rows.filter((each) => each in PARTS)) await PARTS[row]();
 } finally {
   const machine = [
     `${availableParallelism()} cores of ${cpus()[0].model}`,

@@ -16,12 +16,14 @@ import { editorServices, onDidChangeUnsaved } from './editor/services';
 import { EditorSettings, shareSettings } from './editor/settings';
 import { notify, running } from './editor/ui';
 import { registerWalkthrough } from './editor/walkthrough';
+import { useLauncher } from './launcher/launch';
 import { Engines } from './tasks/engines';
 
 let engines: Engines | undefined;
 
 export function activate(context: vscode.ExtensionContext): DeputyApi {
   const { workspace } = vscode;
+  useLauncher(context.asAbsolutePath('dist/launcher.js'), (message) => log().warn(message));
   const connections = new Connections(context.secrets);
   const models = new EditorModels(connections);
   const settings = new EditorSettings((problem) =>

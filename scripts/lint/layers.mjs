@@ -22,6 +22,7 @@ const ORDERS = {
     'git',
     'shell',
     'store',
+    'launcher',
     'contract',
   ],
   'src/tasks': ['.', 'upkeep', 'merge', 'run', 'start', 'parts', 'state'],

@@ -1,4 +1,6 @@
 import { LIMITS } from '../contract/limits';
+import type { Job } from '../launcher/job';
+import { launch } from '../launcher/launch';
 import { Output } from './output';
 import { startProcessTree, type Line } from './process-tree';
 
@@ -25,8 +27,23 @@ export interface ExecuteOptions {
 /** A timer of more than 24 days would fire at once. */
 const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
+type CommandCall = { command: string } & Pick<ExecuteOptions, 'cwd' | 'env' | 'timeoutSeconds'>;
+
+export const COMMAND: Job<CommandCall, Execution, string> = {
+  name: 'command',
+  run: ({ command, ...options }, { signal, tell }) =>
+    supervise(command, { ...options, signal, onOutput: tell }),
+};
+
 /** Runs a shell command within the limits. No process that it started outlives the call. */
-export async function execute(command: string, options: ExecuteOptions): Promise<Execution> {
+export function execute(command: string, options: ExecuteOptions): Promise<Execution> {
+  const { cwd, env, timeoutSeconds, signal, onOutput } = options;
+  // Its own pipes hold back a program that talks faster than Deputy listens, and the launcher would not.
+  if (options.talk) return supervise(command, options);
+  return launch(COMMAND, { command, cwd, env, timeoutSeconds }, { signal, tell: onOutput });
+}
+
+async function supervise(command: string, options: ExecuteOptions): Promise<Execution> {
   const { cwd, env, timeoutSeconds, signal } = options;
   if (signal?.aborted) return { exitCode: null, output: '', ended: 'cancelled' };
 

@@ -1,7 +1,7 @@
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { withinSearchTime } from '../git/core/bounded';
-import { GitFailure, pastBytes } from '../git/core/command';
+import { GitFailure } from '../git/core/command';
 import { filteredAmong } from '../git/core/filters';
 import type { CommitId } from '../git/core/ids';
 import { toRepoPath } from '../git/core/paths';
@@ -81,7 +81,7 @@ export async function readHistory(
   const args = await argumentsFor(repository, present, question);
   const offline = (await repository.tree(present).outsideCone()).size > 0;
   const { bytes, cut } = await withinSearchTime(stop, (signal) =>
-    repository.gitBytes(args, { signal, offline, isEnough: pastBytes(MOST_BYTES) }),
+    repository.gitBytes(args, { signal, offline, stopPast: { bytes: MOST_BYTES } }),
   ).catch((error: unknown) => {
     if (!offline || !(error instanceof GitFailure) || !/fetch|promisor/.test(error.stderr)) throw error;
     const message =

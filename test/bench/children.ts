@@ -1,15 +1,13 @@
 // Runs in the editor's extension host: eight children at once, through the API.
 import assert from 'node:assert/strict';
-import channels from 'node:diagnostics_channel';
 import { mkdtempSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeputyApi } from '../../src/contract/api';
 import { configure, deputy, repository, script, test } from '../host/harness';
 import { call, report } from '../support/scripted-model';
 import { pathOf } from './generate';
-import { job, quiet, record, timeOf } from './measure';
+import { job, quiet, record, timeOf, watch } from './measure';
 
 const CHILDREN = 8;
 /** Deputy keeps one git process for two seconds after its last read. */
@@ -39,12 +37,10 @@ const WORK = {
 type Work = keyof typeof WORK;
 
 let turn = job.round * 200;
-let processes = 0;
 let pool = '';
 let warmed = false;
 /** How many more children must have run their command before any reports. */
 let awaited = 0;
-channels.subscribe('child_process', () => processes++);
 
 /** Resolves when all have ended, with their results. */
 async function eight(api: DeputyApi, work: Work) {
@@ -106,12 +102,9 @@ function row(name: string, work: Work, { warm = false } = {}) {
     // A user has always typed since, so no snapshot is like an earlier one.
     repository().write({ 'notes/0.md': `${name} ${job.round}\n` });
     await settle();
-    const [delay, before] = [monitorEventLoopDelay({ resolution: 1 }), processes];
     let ids: string[] = [];
-    delay.enable();
-    const time = await timeOf(async () => (ids = await eight(api, work)));
-    delay.disable();
-    record({ [name]: time, [`${name} stall`]: delay.max / 1e6, [`${name} processes`]: processes - before });
+    const { time, stall } = await watch(async () => (ids = await eight(api, work)));
+    record({ [name]: time, [`${name} stall`]: stall });
     if (work === 'edit') await Promise.all(ids.map((id) => api.discard(id)));
   });
 }

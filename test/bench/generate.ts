@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { UserRepository } from '../support/repository';
@@ -34,4 +34,26 @@ export async function generateRepository(root: string, files: number) {
   for (let n = 1; n <= 20; n++) repository.write({ [pathOf(files - n)]: '// edited\n' });
   for (let n = 0; n < 5; n++) repository.write({ [`notes/${n}.md`]: 'Untracked.\n' });
   return repository;
+}
+
+export const PARTS = ['a', 'b', 'c', 'd'];
+
+/** Four modules, each with a test that fails until it is edited, and Deputy's own lockfile. */
+export async function generateNpmProject(root: string) {
+  const manifest = { ...JSON.parse(readFileSync('package.json', 'utf8')), scripts: {} };
+  const parts = PARTS.flatMap((part) => [
+    [`src/${part}.mjs`, 'export const value = 1;\n'],
+    [
+      `test/${part}.test.mjs`,
+      `import { expect, test } from 'vitest';\nimport { value } from '../src/${part}.mjs';\ntest('grew', () => expect(value).toBeGreaterThan(1));\n`,
+    ],
+  ]);
+  const repository = new UserRepository(root).write({
+    'package.json': JSON.stringify(manifest),
+    'package-lock.json': readFileSync('package-lock.json', 'utf8'),
+    '.gitignore': 'node_modules\n',
+    ...Object.fromEntries(parts),
+  });
+  repository.git('init', '-q');
+  repository.commit('Start');
 }

@@ -1,13 +1,12 @@
 // Runs in the editor's extension host: what children cost the editor itself.
 import assert from 'node:assert/strict';
-import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
 import { configure, deputy, script, test } from '../host/harness';
 import { call, report, say } from '../support/scripted-model';
 import { pathOf } from './generate';
-import { job, quiet, record, timeOf } from './measure';
+import { job, quiet, record, timeOf, watch } from './measure';
 import { median } from './tables.mjs';
 
 const ROUNDS = 12;
@@ -50,16 +49,15 @@ async function streaming() {
   const calm = process.memoryUsage.rss();
   let peak = calm;
   const sampling = setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 50);
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  delay.enable();
-  const request = { description: 'Stream', prompt: 'Talk.', agent: 'explorer' };
-  const tasks = await Promise.all(Array.from({ length: 32 }, () => api.delegate(request)));
-  await vscode.commands.executeCommand('deputy.showTask', tasks[0]!.id);
-  const ended = await api.wait(tasks.map(({ id }) => id));
-  delay.disable();
+  const { stall } = await watch(async () => {
+    const request = { description: 'Stream', prompt: 'Talk.', agent: 'explorer' };
+    const tasks = await Promise.all(Array.from({ length: 32 }, () => api.delegate(request)));
+    await vscode.commands.executeCommand('deputy.showTask', tasks[0]!.id);
+    const ended = await api.wait(tasks.map(({ id }) => id));
+    assert.ok(ended.every(({ status }) => status === 'completed'));
+  });
   clearInterval(sampling);
-  assert.ok(ended.every(({ status }) => status === 'completed'));
-  record({ memory: (peak - calm) / 2 ** 20, 'stream stall': delay.max / 1e6 });
+  record({ memory: (peak - calm) / 2 ** 20, 'stream stall': stall });
 }
 
 if (job.rows.includes('round')) test('round', readingRounds);

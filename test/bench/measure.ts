@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** What scripts/bench.mjs asks of the process that it starts. */
@@ -24,6 +25,18 @@ export async function timeOf(work: () => unknown) {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** How long the work takes, and the longest that it keeps this process's event loop from turning. */
+export async function watch(work: () => unknown) {
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
+  // The monitor measures between its own ticks, so it needs one before the work and one after.
+  await sleep(5);
+  const time = await timeOf(work);
+  await sleep(5);
+  delay.disable();
+  return { time, stall: delay.max / 1e6 };
 }
 
 /** Waits until what went before, such as the editor's start or the cleaning of worktrees, has left the cores idle. */

@@ -77,16 +77,10 @@ export function tables(records) {
     .map(([name, [work, target]]) => {
       const stall = Math.max(...of(`${name} stall`));
       const longest = `${round(stall)} ms${stall < STALL_MILLISECONDS ? '' : ', missed'}`;
-      return [
-        work,
-        times(of(name)),
-        ...against(name, 'baseline', target),
-        longest,
-        median(of(`${name} processes`)),
-      ];
+      return [work, times(of(name)), ...against(name, 'baseline', target), longest];
     });
   if (children.length > 0)
-    children.push(['Baseline: eight `git worktree add`', times(of('baseline')), 1, '', '', 8]);
+    children.push(['Baseline: eight `git worktree add`', times(of('baseline')), 1, '', '']);
   const ratios = RATIOS.filter(([, name, , baseline]) => isMeasured(name, baseline)).map(
     ([work, name, other, baseline, target]) => [
       work,
@@ -101,7 +95,7 @@ export function tables(records) {
     judged(Math.max(...of(name)), limit, unit),
   ]);
   return [
-    table(['Eight children', 'Time', 'Ratio', 'Target', 'Longest stall', 'Processes'], children),
+    table(['Eight children', 'Time', 'Ratio', 'Target', 'Longest stall'], children),
     table(['Work', 'Time', 'Baseline', 'Ratio', 'Target'], ratios),
     table(['What', 'Measured', 'Limit in every run'], amounts),
   ]

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
-import type { Readable } from 'node:stream';
-import { simpleGit } from 'simple-git';
-import { ownTurn } from '../../contract/stagger';
+import { launch } from '../../launcher/launch';
+import { PLAIN_GIT, type GitOutput, type OutputBounds } from './process';
+
+export type { GitOutput } from './process';
 
 export interface GitOptions {
   cwd?: string;
@@ -11,17 +12,9 @@ export interface GitOptions {
   input?: string | Uint8Array;
   allowExit?: number[];
   signal?: AbortSignal;
-  /** Sees the output as it comes. Git is stopped once this gives true. */
-  isEnough?: (chunk: Buffer) => boolean;
+  stopPast?: OutputBounds;
   /** In a partial clone, fail instead of fetching a missing object. */
   offline?: boolean;
-}
-
-export interface GitOutput {
-  bytes: Buffer;
-  exitCode: number;
-  /** `isEnough` stopped git. */
-  cut: boolean;
 }
 
 /** The part of a `Repository` that the files below it use. */
@@ -96,59 +89,18 @@ export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
 
 /** Runs git with no hooks, no signing and Deputy's own identity. */
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
-  const { signal, isEnough } = options;
-  await ownTurn();
-  signal?.throwIfAborted();
-  const environment = internalEnvironment(options);
-  let output: GitOutput | undefined;
-  let stderr = '';
-  let cut = false;
-  let stopReading = (): void => {};
-  const onAbort = (): void => stopReading();
-
-  const git = simpleGit({
-    baseDir: options.cwd,
-    abort: signal,
-    allowConfig: ['*'],
-    allowEnvironment: Object.keys(environment),
-    // By default the output is cut off 50 ms after git exits, read or not.
-    completion: { onClose: true, onExit: false },
-    // A Buffer, because an empty string leaves git waiting for more.
-    input: () => Buffer.from(options.input ?? ''),
-    // Only here is the exit code seen: simple-git takes a silent failure for a success.
-    errors: (_error, result) => {
-      output = {
-        bytes: Buffer.concat(result.stdOut.splice(0)),
-        exitCode: result.exitCode,
-        cut,
-      };
-      stderr = Buffer.concat(result.stdErr).toString();
-      return undefined;
-    },
-  }).outputHandler((_command, out, err) => {
-    // simple-git waits 50 ms after a command from which it has seen no data.
-    out.once('end', () => out.emit('data', Buffer.alloc(0)));
-    // A filter that git started may hold the pipes open after git is stopped.
-    stopReading = () => [out, err].forEach((stream) => (stream as Readable).destroy());
-    out.on('data', (chunk: Buffer) => (cut ||= isEnough?.(chunk) ?? false) && stopReading());
-  });
-
-  signal?.addEventListener('abort', onAbort);
-  try {
-    await git.env(environment).raw([...INTERNAL_FLAGS, ...args]);
-  } finally {
-    signal?.removeEventListener('abort', onAbort);
-    signal?.throwIfAborted();
-  }
-  if (output && (output.cut || output.exitCode === 0 || options.allowExit?.includes(output.exitCode)))
-    return output;
-  throw new GitFailure(args, output?.exitCode ?? null, stderr);
-}
-
-/** For `isEnough`. */
-export function pastBytes(most: number): (chunk: Buffer) => boolean {
-  let printed = 0;
-  return (chunk) => (printed += chunk.length) > most;
+  const { cwd, input, stopPast, signal } = options;
+  const call = {
+    args: [...INTERNAL_FLAGS, ...args],
+    cwd,
+    env: internalEnvironment(options),
+    input,
+    stopPast,
+  };
+  const ending = await launch(PLAIN_GIT, call, { signal }).finally(() => signal?.throwIfAborted());
+  if (ending && (ending.cut || ending.exitCode === 0 || options.allowExit?.includes(ending.exitCode)))
+    return ending;
+  throw new GitFailure(args, ending?.exitCode ?? null, ending?.stderr ?? '');
 }
 
 /** The fields of output that git printed with `-z`. */

@@ -1,4 +1,6 @@
 import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Job, Tether } from '../../launcher/job';
+import { launch } from '../../launcher/launch';
 import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
 
 const KEPT_OUTPUT_CHARACTERS = 4_000;
@@ -11,12 +13,43 @@ export interface DetachedOutcome {
   timedOut: boolean;
 }
 
-/** For the two things that simple-git cannot do: give git a process group of its own, and keep its input open. */
-export function spawnGit(
+interface DetachedCall {
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  timeoutSeconds?: number;
+}
+
+interface StreamEnding {
+  exitCode: number | null;
+  stderr: string;
+}
+
+// The two things that simple-git cannot do: give git a process group of its own, and keep its input open.
+export const DETACHED_GIT: Job<DetachedCall, DetachedOutcome> = { name: 'detached git', run: runToEnd };
+export const STREAMED_GIT: Job<DetachedCall, StreamEnding, Buffer> = {
+  name: 'streamed git',
+  run: runStreaming,
+};
+
+/** If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer. */
+export function runDetached(args: string[], options: Omit<DetachedCall, 'args'>): Promise<DetachedOutcome> {
+  return launch(DETACHED_GIT, { args, ...options });
+}
+
+/** An internal call that takes a lock which the user's own git needs too. */
+export async function runLocking(
+  repository: { root: string },
   args: string[],
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-): ChildProcessWithoutNullStreams {
+  input?: string,
+): Promise<void> {
+  const options = { cwd: repository.root, env: internalEnvironment({}), input };
+  const { exitCode, output } = await runDetached([...INTERNAL_FLAGS, ...args], options);
+  if (exitCode !== 0) throw new GitFailure(args, exitCode, output);
+}
+
+function spawnGit({ args, cwd, env }: DetachedCall): ChildProcessWithoutNullStreams {
   // On Windows, detaching would open a console window.
   const child = spawn('git', args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
   // Git may exit before it reads its input, and then its exit code says why.
@@ -24,14 +57,21 @@ export function spawnGit(
   return child;
 }
 
-/** If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer. */
-export function runDetached(
-  args: string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv; input?: string; timeoutSeconds?: number },
-): Promise<DetachedOutcome> {
+function runStreaming(call: DetachedCall, { input, tell }: Tether<Buffer>): Promise<StreamEnding> {
   return new Promise((resolve, reject) => {
-    const { cwd, env, timeoutSeconds } = options;
-    const child = spawnGit(args, cwd, env);
+    const child = spawnGit(call);
+    let stderr = '';
+    input?.pipe(child.stdin);
+    child.stdout.on('data', (chunk: Buffer) => tell?.(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+    child.on('error', reject).on('close', (exitCode) => resolve({ exitCode, stderr }));
+  });
+}
+
+function runToEnd(call: DetachedCall): Promise<DetachedOutcome> {
+  return new Promise((resolve, reject) => {
+    const { timeoutSeconds } = call;
+    const child = spawnGit(call);
     let output = '';
     let stopped: Promise<void> | undefined;
     let timer =
@@ -45,7 +85,7 @@ export function runDetached(
         output = (output + text).slice(-KEPT_OUTPUT_CHARACTERS);
       });
     }
-    child.stdin.end(options.input);
+    child.stdin.end(call.input);
     child.on('error', reject);
     child.on('exit', () => {
       clearTimeout(timer);
@@ -57,17 +97,6 @@ export function runDetached(
       resolve(Promise.resolve(stopped).then(() => ({ exitCode, output, timedOut: stopped !== undefined })));
     });
   });
-}
-
-/** An internal call that takes a lock which the user's own git needs too. */
-export async function runLocking(
-  repository: { root: string },
-  args: string[],
-  input?: string,
-): Promise<void> {
-  const options = { cwd: repository.root, env: internalEnvironment({}), input };
-  const { exitCode, output } = await runDetached([...INTERNAL_FLAGS, ...args], options);
-  if (exitCode !== 0) throw new GitFailure(args, exitCode, output);
 }
 
 async function stopTree({ pid }: ChildProcess): Promise<void> {

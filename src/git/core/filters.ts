@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { DeputyError } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
 import { size } from '../../contract/wording';
-import { joinFields, pastBytes, type GitRunner } from './command';
+import { joinFields, type GitRunner } from './command';
 import type { PathEntry } from './entries';
 import type { RepoPath } from './ids';
 import { withEntryIndex } from './scratch';
@@ -44,7 +44,7 @@ export async function conversionsOf(
 /** What a checkout would write for a blob at this path. */
 export async function smudged(repository: GitRunner, path: RepoPath, blob: string): Promise<Buffer> {
   const args = ['-c', LFS_OFFLINE, 'cat-file', '--filters', `--path=${path}`, blob];
-  const { bytes } = await repository.gitBytes(args, { isEnough: pastBytes(LIMITS.fileReadBytes) });
+  const { bytes } = await repository.gitBytes(args, { stopPast: { bytes: LIMITS.fileReadBytes } });
   requireReadable(path, bytes.length);
   return bytes;
 }

@@ -1,6 +1,7 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { Readable } from 'node:stream';
+import { launch } from '../../launcher/launch';
 import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
-import { spawnGit } from './detached';
+import { STREAMED_GIT } from './detached';
 
 const IDLE_MILLISECONDS = 2_000;
 const NEWLINE = 0x0a;
@@ -48,7 +49,7 @@ export class ObjectReader {
 
 class Batch {
   open = true;
-  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly input = new Readable({ read() {} });
   private readonly requests: Request[] = [];
   private header = '';
   private body?: { object: GitObject; filled: number };
@@ -56,26 +57,23 @@ class Batch {
 
   constructor(root: string) {
     const args = ['cat-file', '--batch-command'];
-    this.child = spawnGit([...INTERNAL_FLAGS, ...args], root, internalEnvironment({}));
-    let stderr = '';
-    this.child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
-    this.child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
-    // A broken pipe means that git has gone, and `close` says why.
-    this.child.stdin.on('error', () => (this.open = false));
-    this.child.on('error', (error) => this.fail(error));
-    this.child.on('close', (exitCode) => this.fail(new GitFailure(args, exitCode, stderr)));
+    const call = { args: [...INTERNAL_FLAGS, ...args], cwd: root, env: internalEnvironment({}) };
+    launch(STREAMED_GIT, call, { input: this.input, tell: (chunk) => this.receive(chunk) }).then(
+      ({ exitCode, stderr }) => this.fail(new GitFailure(args, exitCode, stderr)),
+      (error: Error) => this.fail(error),
+    );
   }
 
   send(request: Request): void {
     clearTimeout(this.idleTimer);
     this.requests.push(request);
-    this.child.stdin.write(`${request.command} ${request.name}\n`);
+    this.input.push(`${request.command} ${request.name}\n`);
   }
 
   end(): void {
     clearTimeout(this.idleTimer);
+    if (this.open) this.input.push(null);
     this.open = false;
-    this.child.stdin.end();
   }
 
   private fail(error: Error): void {

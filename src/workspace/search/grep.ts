@@ -1,5 +1,5 @@
 import { DeputyError } from '../../contract/errors';
-import { GitFailure, pastBytes, type GitOutput } from '../../git/core/command';
+import { GitFailure, type GitOutput } from '../../git/core/command';
 import type { GitOptions, Repository } from '../../git/core/repository';
 
 export interface Query {
@@ -46,10 +46,9 @@ export async function grep(
   const { pattern, context = 0, filesOnly } = query;
   const output = filesOnly ? ['-l'] : ['-n', '--column', `-m${MATCHES_SHOWN + 1}`, `-C${context}`];
   const { bytes, cut } = await inSyntaxOf(query, (command) => {
-    const [tooLong, tooMany] = [pastBytes(BYTES_GATHERED), pastCount(0x0a, LINES_GATHERED)];
-    const isEnough = (chunk: Buffer): boolean => tooLong(chunk) || tooMany(chunk);
+    const stopPast = { bytes: BYTES_GATHERED, lines: LINES_GATHERED };
     const args = [...command, ...output, '-e', pattern, place, '--'];
-    return repository.gitBytes(args, { ...options, allowExit: [1], isEnough });
+    return repository.gitBytes(args, { ...options, allowExit: [1], stopPast });
   }).catch((error: unknown) => {
     const why = error instanceof GitFailure && /^fatal: -e option, (.*)/s.exec(error.stderr)?.[1];
     if (!why) throw error;
@@ -113,13 +112,4 @@ function excerpt(line: string, column: number): string {
 
 function decode(latin1: string): string {
   return Buffer.from(latin1, 'latin1').toString();
-}
-
-/** For `isEnough`: a byte has been printed more than so many times. */
-export function pastCount(byte: number, most: number): (chunk: Buffer) => boolean {
-  let seen = 0;
-  return (chunk) => {
-    for (let at = chunk.indexOf(byte); at >= 0; at = chunk.indexOf(byte, at + 1)) seen++;
-    return seen > most;
-  };
 }

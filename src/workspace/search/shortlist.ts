@@ -8,7 +8,7 @@ import { LIST_MARKS, parseMarks } from '../../git/core/marks';
 import type { GitOptions, Repository } from '../../git/core/repository';
 import { withIndexCopy } from '../../git/core/scratch';
 import { SharedRuns } from '../../git/core/shared-runs';
-import { inSyntaxOf, pastCount, type Query } from './grep';
+import { inSyntaxOf, type Query } from './grep';
 
 /** With more, a search of the commit itself is quicker: a pattern that common soon fills the answer. */
 export const MOST_SHORTLISTED = 2_000;
@@ -99,7 +99,7 @@ async function matchOnDisk(
     repository.gitBytes([...grep, ...args], {
       ...options,
       allowExit: [1],
-      isEnough: pastCount(0, MOST_SHORTLISTED),
+      stopPast: { fields: MOST_SHORTLISTED },
     }),
   ).catch(() => undefined);
   if (!output || output.cut) return asks.length > 1 ? inTwo(asks.slice(0, asks.length / 2)) : [];

@@ -1,0 +1,7 @@
+// The launcher's program. It must stay small, so these jobs' files import no large library.
+import { DETACHED_GIT, STREAMED_GIT } from './git/core/detached';
+import { PLAIN_GIT } from './git/core/process';
+import { serve } from './launcher/serve';
+import { COMMAND } from './shell/execute';
+
+serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND]);

@@ -1,0 +1,42 @@
+import { Connection } from './connection';
+import type { Job, Tether } from './job';
+
+let launcher: { program: string; log: (message: string) => void; connection?: Connection } | undefined;
+
+/**
+ * Has a small process do every job from now on. To start a process, the system copies its parent's memory map,
+ * and one as large as an editor's stands still for tens of milliseconds. Nothing starts until the first job.
+ */
+export function useLauncher(program: string, log: (message: string) => void): () => void {
+  launcher = { program, log };
+  return () => {
+    launcher?.connection?.close();
+    launcher = undefined;
+  };
+}
+
+export async function launch<Request, Result, Note>(
+  job: Job<Request, Result, Note>,
+  request: Request,
+  tether: Tether<Note> = {},
+): Promise<Result> {
+  const connection = await connect();
+  // A job that is already stopped starts nothing, and knows best what to give back.
+  if (!connection || tether.signal?.aborted) return job.run(request, tether);
+  return (await connection.run(job.name, request, tether)) as Result;
+}
+
+async function connect(): Promise<Connection | undefined> {
+  if (!launcher) return undefined;
+  try {
+    if (!launcher.connection?.open) launcher.connection = new Connection(launcher.program);
+    const { connection } = launcher;
+    await connection.ready;
+    return connection;
+  } catch (error) {
+    // An update can remove the editor's program, or Deputy's, from under an open window.
+    launcher?.log(`The launcher did not start, so processes are started directly. ${String(error)}`);
+    launcher = undefined;
+    return undefined;
+  }
+}
