@@ -2,6 +2,8 @@
 import { DETACHED_GIT, STREAMED_GIT } from './git/core/detached';
 import { PLAIN_GIT } from './git/core/process';
 import { serve } from './launcher/serve';
+import { BUBBLEWRAP } from './shell/bubblewrap';
 import { COMMAND } from './shell/execute';
+import { PROGRAM } from './shell/program';
 
-serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND]);
+serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND, PROGRAM, BUBBLEWRAP]);

@@ -32,5 +32,5 @@ export interface Confinement extends Policy {
 
 export interface Wrapped {
   commandLine: string;
-  release?: () => void;
+  release?: () => Promise<void>;
 }

@@ -1,4 +1,4 @@
-// Everything that Deputy takes from the sandbox runtime. These paths are private to it, so its version is pinned.
+// What Deputy takes from the sandbox runtime, here and in bubblewrap.ts. These paths are private, so its version is pinned.
 //
 // Its public SandboxManager holds one network policy for a whole process, takes over its signals and leaves a
 // bridge running if it is killed. Its parts are used directly, so each command has its own policy.
@@ -6,10 +6,6 @@ export { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist
 export { getApplySeccompBinaryPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
 export { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
 export { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
-export {
-  cleanupBwrapMountPoints,
-  wrapCommandWithSandboxLinux,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 export { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 export {
   canonicalizeHost,

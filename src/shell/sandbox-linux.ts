@@ -1,13 +1,9 @@
 import { access, chmod, constants } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { bubblewrap } from './bubblewrap';
 import { buildView, type CoveredCheckout } from './checkout-view';
 import type { Confinement, Wrapped } from './confinement';
-import {
-  cleanupBwrapMountPoints,
-  getApplySeccompBinaryPathAsync,
-  quote,
-  wrapCommandWithSandboxLinux,
-} from './runtime';
+import { getApplySeccompBinaryPathAsync, quote } from './runtime';
 import { placesOfOtherSockets, realPaths } from './sockets';
 
 /** Where the runtime offers the proxy inside the sandbox's own network. */
@@ -22,7 +18,7 @@ export async function wrapOnLinux(command: string, confinement: Confinement): Pr
     ...(sockets.length > 0 ? [`export PATH=${quote([programs.join(':')])}`] : []),
     ...(proxy ? openPorts(confinement.grants.ports, proxy.token) : []),
   ];
-  const commandLine = await wrapCommandWithSandboxLinux({
+  return bubblewrap({
     command: [...prelude, command].join('\n'),
     commandId: 'deputy',
     needsNetworkRestriction: proxy !== undefined,
@@ -45,7 +41,6 @@ export async function wrapOnLinux(command: string, confinement: Confinement): Pr
     // The runtime would search the editor's own working folder for files to protect. None there is writable.
     ripgrepConfig: { command: 'true' },
   });
-  return { commandLine: `exec ${commandLine}`, release: cleanupBwrapMountPoints };
 }
 
 /** The runtime mounts each `fakePath` read-only at its `realPath`, in order, and a folder serves as well as a file. */

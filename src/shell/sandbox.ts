@@ -58,7 +58,7 @@ export async function runSandboxed(
     });
     return { ...execution, denial, refusedHosts };
   } finally {
-    wrapped?.release?.();
+    await wrapped?.release?.();
     proxy?.close();
     await rm(folder, { recursive: true, force: true });
   }

@@ -1,5 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SharedRuns } from '../contract/shared-runs';
 import { splitFields } from '../git/core/command';
 import type { Repository } from '../git/core/repository';
 import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
@@ -9,14 +10,18 @@ type SharedState = Map<string, string>;
 
 const CHANGES_NAMED = 20;
 
+const readings = new WeakMap<Repository, SharedRuns<void, SharedState>>();
+
 /**
  * Without a sandbox, a command can change the user's refs, stash, config and hooks. The function returned says
  * which have changed since this call. It cannot tell whether the user did so meanwhile.
  */
 export async function watchSharedGit(repository: Repository): Promise<() => Promise<string[]>> {
-  const before = await readSharedState(repository);
+  const reading = readings.get(repository) ?? new SharedRuns(() => readSharedState(repository));
+  readings.set(repository, reading);
+  const before = await reading.join();
   return async () => {
-    const after = await readSharedState(repository);
+    const after = await reading.join();
     const names = [...new Set([...before.keys(), ...after.keys()])];
     const changes = names
       .filter((name) => before.get(name) !== after.get(name))

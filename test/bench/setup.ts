@@ -17,7 +17,7 @@ async function fourAndVerdict(name: string, value: number) {
     'deputy.worktree.setup': 'npm ci',
   });
   await script(({ prompt, round, lastResults }) => {
-    const [, part] = /job (\w)/.exec(prompt)!;
+    const [, part] = /Change part (\w)/.exec(prompt)!;
     if (round === 0)
       return call('write_file', { path: `src/${part}.mjs`, content: `export const value = ${value};\n` });
     if (round === 1) return call('run_command', { command: `node_modules/.bin/vitest run test/${part}` });
@@ -28,7 +28,7 @@ async function fourAndVerdict(name: string, value: number) {
   let ids: string[] = [];
   const { time, stall } = await watch(async () => {
     const start = (part: string) =>
-      api.delegate({ description: part, prompt: `job ${part}`, scope: [`src/${part}.mjs`] });
+      api.delegate({ description: part, prompt: `Change part ${part}.`, scope: [`src/${part}.mjs`] });
     ids = (await Promise.all(PARTS.map(start))).map(({ id }) => id);
     for (const { status, error } of await api.wait(ids))
       assert.deepEqual([status, error], ['completed', undefined]);

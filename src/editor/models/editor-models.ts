@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { SharedRuns } from '../../contract/shared-runs';
 import { CONNECTED_VENDOR } from '../../models/connected/models';
 import type { Model, Models } from '../../models/model';
 import { registerIfSupported } from '../optional';
@@ -14,6 +15,8 @@ export class EditorModels implements Models, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly subscription: vscode.Disposable;
+  /** The editor answers one such question at a time. */
+  private readonly listings = new SharedRuns<void, Model[]>(listedByEditor);
   private readonly startingUntil = performance.now() + STARTING_MS;
 
   constructor(private readonly connections: Connections) {
@@ -26,7 +29,7 @@ export class EditorModels implements Models, vscode.Disposable {
 
   async list(): Promise<Model[]> {
     for (;;) {
-      const models = (await Promise.all([listedByEditor(), this.connections.list()])).flat();
+      const models = (await Promise.all([this.listings.join(), this.connections.list()])).flat();
       const patience = this.startingUntil - performance.now();
       if (models.length > 0 || patience <= 0) return models;
       await this.nextChange(patience);

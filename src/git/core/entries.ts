@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { joinFields, type GitRunner } from './command';
+import { joinFields, splitFields, type GitRunner } from './command';
 import type { RepoPath } from './ids';
 
 export interface TreeEntry {
@@ -30,6 +30,13 @@ export async function listEntries(
     if (entries.push({ mode, id, path: path as RepoPath }) % ENTRIES_A_TURN === 0) await setImmediate();
   }
   return entries;
+}
+
+/** Only the paths, which take a fraction of the time and memory. */
+export async function listPaths(repository: GitRunner, tree: string): Promise<RepoPath[]> {
+  return splitFields(
+    (await repository.git(['ls-tree', '-r', '-z', '--name-only', tree])).stdout,
+  ) as RepoPath[];
 }
 
 /** One folder's entries by name. A tree object is a run of `mode name\0id`, with the id in binary. */

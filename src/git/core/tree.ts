@@ -1,12 +1,12 @@
+import { SharedRuns } from '../../contract/shared-runs';
 import { mapInBatches } from './batches';
 import type { GitRunner } from './command';
-import { listEntries, parseTree, SUBMODULE_MODE, type PathEntry, type TreeEntry } from './entries';
+import { listEntries, listPaths, parseTree, SUBMODULE_MODE, type PathEntry, type TreeEntry } from './entries';
 import { conversionsOf, filteredAmong, requireReadable, smudged, type Conversions } from './filters';
 import type { CommitId, RepoPath } from './ids';
 import { outsideCone } from './marks';
 import type { ObjectReader } from './objects';
 import { spellingAmong } from './paths';
-import { SharedRuns } from './shared-runs';
 
 interface ObjectStore extends GitRunner {
   objects: ObjectReader;
@@ -22,6 +22,7 @@ interface Found extends PathEntry {
   tree: TreeReader;
 }
 
+const SUBJECTS = 8;
 const FOLDER_MODE = '40000';
 const KINDS: Record<string, EntryKind> = {
   [FOLDER_MODE]: 'folder',
@@ -78,7 +79,10 @@ export class TreeReader {
 
   /** Every file, link and submodule, but nothing inside a submodule. Callers share the array. */
   list(): Promise<RepoPath[]> {
-    return this.once('list', async () => (await this.entries()).map(({ path }) => path));
+    return this.once('list', async () => {
+      const [all, outside] = await Promise.all([listPaths(this.repository, this.commit), this.outsideCone()]);
+      return outside.size > 0 ? all.filter((path) => !outside.has(path)) : all;
+    });
   }
 
   entries(): Promise<PathEntry[]> {
@@ -105,6 +109,22 @@ export class TreeReader {
       if (!(await this.folder(`${this.commit}^{tree}`)).has('.gitmodules')) return [];
       const folders = await listEntries(this.repository, this.commit, '-d');
       return folders.filter(({ mode }) => mode === SUBMODULE_MODE);
+    });
+  }
+
+  /** The subjects of the last few commits up to this one, without merges. */
+  subjects(): Promise<string[]> {
+    return this.once('subjects', async () => {
+      const args = [
+        'log',
+        '--no-show-signature',
+        '--no-merges',
+        `-${SUBJECTS}`,
+        '--format=%s',
+        this.commit,
+        '--',
+      ];
+      return (await this.repository.git(args)).stdout.split('\n').filter(Boolean);
     });
   }
 

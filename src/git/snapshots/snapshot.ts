@@ -1,6 +1,7 @@
 import { lstat, readdir } from 'node:fs/promises';
 import { posix, sep } from 'node:path';
 import { LIMITS } from '../../contract/limits';
+import { SharedRuns } from '../../contract/shared-runs';
 import { mapInBatches } from '../core/batches';
 import { commitTree } from '../core/changes';
 import { joinFields, splitFields } from '../core/command';
@@ -9,7 +10,6 @@ import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { LIST_MARKS, parseMarks } from '../core/marks';
 import type { Repository } from '../core/repository';
 import { isStagingPath, withIndexCopy } from '../core/scratch';
-import { SharedRuns } from '../core/shared-runs';
 import { changesInSubmodules, INSIDE_SUBMODULE } from '../core/submodules';
 
 export interface Snapshot {

@@ -1,3 +1,4 @@
+import { ownTurn } from '../../contract/stagger';
 import type { Repository } from '../../git/core/repository';
 import type { TreeReader } from '../../git/core/tree';
 import { describeLayout } from '../../workers/layout';
@@ -14,8 +15,8 @@ export async function outlineOf(
   const tree = repository.tree(task.base ?? task.snapshot.commit);
   const paths = await tree.list();
   const known = outlines.get(tree);
-  if (known?.characters === characters) return known.text;
-  const text = describeLayout(paths, characters, repository.prefix);
+  const text =
+    known?.characters === characters ? known.text : describeLayout(paths, characters, repository.prefix);
   outlines.set(tree, { characters, text });
-  return text;
+  return text.finally(ownTurn);
 }

@@ -7,7 +7,6 @@ import { hostFor } from './worker-host';
 import type { Attempt } from './worker-host';
 
 const DELEGATES_LISTED = 50;
-const SUBJECTS_SHOWN = 8;
 const SUBJECT_CHARACTERS = 120;
 
 type Background = Pick<Assignment, 'context' | 'earlierAttempt'>;
@@ -27,9 +26,8 @@ function delegatesOf({ task, registry, agent, rights }: Attempt): Assignment['de
 async function commitSubjects({ task, rights }: Attempt): Promise<string[]> {
   const { head } = task.record.snapshot;
   if (!head || !rights.tools.includes('write')) return [];
-  const args = ['log', '--no-show-signature', '--no-merges', `-${SUBJECTS_SHOWN}`, '--format=%s', head, '--'];
-  const { stdout } = await task.parts.repository.git(args);
-  return stdout.split('\n').flatMap((line) => [...line].slice(0, SUBJECT_CHARACTERS).join('') || []);
+  const subjects = await task.parts.repository.tree(head).subjects();
+  return subjects.map((subject) => [...subject].slice(0, SUBJECT_CHARACTERS).join(''));
 }
 
 /** A limit is stated if a request, an agent file or a setting gives it. An inferred complexity is not. */

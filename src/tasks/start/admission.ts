@@ -1,5 +1,6 @@
 import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, parseRequest } from '../../contract/errors';
+import { ownTurn } from '../../contract/stagger';
 import { taskRequestSchema } from '../../contract/task';
 import type { TaskRequest } from '../../contract/task';
 import { pin, unpin } from '../../git/core/refs';
@@ -213,6 +214,7 @@ export async function admit(parts: Needs, inputs: unknown[], provenance: Provena
     ...(result ? [[`tasks/${id}/result`, result.commit] as const] : []),
   ]);
   await pin(repository, Object.fromEntries(pins));
+  await ownTurn();
   try {
     ledger.append((state) => {
       requireRoom(ledger, inputs.length);

@@ -1,8 +1,8 @@
 import { lstat, readFile, readlink, symlink, unlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { mapInBatches } from '../../git/core/batches';
 import { splitFields } from '../../git/core/command';
+import { runProgram } from '../../shell/program';
 
 // Installers write a worktree's path into scripts and links. A copy that kept it would run another worktree's files.
 
@@ -30,13 +30,17 @@ async function textAt(path: string): Promise<{ text: string; isLink: boolean } |
 /** The files and links below a folder that name the slot. Undefined if one does so in a way that cannot be rewritten. */
 export async function mentionsOf(slot: string, folder: string): Promise<string[] | undefined> {
   const id = basename(slot);
-  const options = { cwd: folder, reject: false, env: { LC_ALL: 'C' } } as const;
-  const [files, links] = await Promise.all([
-    execa('grep', ['-rlF', '--null', '--devices=skip', id, '.'], options),
-    execa('find', ['.', '-lname', `*${id}*`, '-print0'], options),
-  ]);
-  if ((files.failed && files.exitCode !== 1) || links.failed) return undefined;
-  const paths = splitFields(files.stdout + links.stdout).filter((path) => !MENDS_ITSELF.test(path));
+  const listings = await Promise.all([
+    runProgram({
+      file: 'grep',
+      args: ['-rlF', '--null', '--devices=skip', id, '.'],
+      cwd: folder,
+      allowExit: 1,
+    }),
+    runProgram({ file: 'find', args: ['.', '-lname', `*${id}*`, '-print0'], cwd: folder }),
+  ]).catch(() => undefined);
+  if (!listings) return undefined;
+  const paths = splitFields(listings.join('')).filter((path) => !MENDS_ITSELF.test(path));
   const movable = await mapInBatches(paths, async (path) => {
     const found = await textAt(join(folder, path));
     return found !== undefined && !moved(found.text, slot, 'pool/slot').includes(id);

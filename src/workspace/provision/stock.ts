@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { z } from 'zod';
 import { LIMITS } from '../../contract/limits';
 import type { RepoPath } from '../../git/core/ids';
 import type { Worktree } from '../../git/pool/worktree';
 import { bytesBelow, ifAbsent, removeTree, statIfPresent } from '../../git/pool/worktree-disk';
+import { runProgram } from '../../shell/program';
 import { mentionsOf, relocate } from './relocation';
 
 const KEPT = 2;
@@ -30,9 +30,9 @@ const batchSchema = z.object({
 export type Batch = z.infer<typeof batchSchema>;
 
 /** Clones files where the file system can, and never links them. Node's own `cp` takes fifteen times as long. */
-async function copy(from: string, to: string, cancelSignal?: AbortSignal): Promise<void> {
+async function copy(from: string, to: string, signal?: AbortSignal): Promise<void> {
   const flags = process.platform === 'darwin' ? ['-cpR'] : ['-a', '--reflink=auto'];
-  await execa('cp', [...flags, from, to], { cancelSignal });
+  await runProgram({ file: 'cp', args: [...flags, from, to] }, signal);
 }
 
 /** What set-up made of the user's own files, a batch for each key. No command can write here. */

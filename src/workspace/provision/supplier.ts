@@ -14,7 +14,7 @@ import { include } from './include';
 import { setupKey } from './inputs';
 import { install, type InstallOptions } from './install';
 import { ProvisionRecord } from './record';
-import { SharedRuns } from './shared-runs';
+import { JointSteps } from './joint-steps';
 import type { Batch, Stock } from './stock';
 
 export interface SupplierParts {
@@ -53,7 +53,7 @@ async function isVacant({ root }: Worktree, path: RepoPath): Promise<boolean> {
 
 /** Runs set-up once for each key, on the user's own files, and gives every worktree a copy of what it made. */
 export class Supplier {
-  private readonly runs = new SharedRuns<StepResult | undefined>();
+  private readonly runs = new JointSteps<StepResult | undefined>();
 
   constructor(private readonly parts: SupplierParts) {}
 

@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { abortable } from '../../contract/abortable';
+import { SharedRuns } from '../../contract/shared-runs';
 import { splitFields, STRICT_STAT } from '../../git/core/command';
 import type { PathEntry } from '../../git/core/entries';
 import type { CommitId, RepoPath } from '../../git/core/ids';
 import { LIST_MARKS, parseMarks } from '../../git/core/marks';
 import type { GitOptions, Repository } from '../../git/core/repository';
 import { withIndexCopy } from '../../git/core/scratch';
-import { SharedRuns } from '../../git/core/shared-runs';
 import { inSyntaxOf, type Query } from './grep';
 
 /** With more, a search of the commit itself is quicker: a pattern that common soon fills the answer. */
@@ -23,7 +23,32 @@ interface Ask {
   query: Query;
 }
 
-const scans = new WeakMap<Repository, SharedRuns<Ask, Map<Ask, RepoPath[]>>>();
+type Answer = (paths: RepoPath[] | undefined) => void;
+
+/** A search waits until the next pass takes it, which may be one that is already being prepared. */
+class Passes {
+  private readonly waiting = new Map<Ask, Answer>();
+  private readonly runs = new SharedRuns<void, void>(() => this.run());
+
+  constructor(private readonly repository: Repository) {}
+
+  join(ask: Ask): Promise<RepoPath[] | undefined> {
+    void this.runs.join();
+    return new Promise((answer) => this.waiting.set(ask, answer));
+  }
+
+  private async run(): Promise<void> {
+    if (this.waiting.size === 0) return;
+    let taken = [...this.waiting.keys()];
+    const lists = await scan(this.repository, () => (taken = [...this.waiting.keys()]));
+    for (const ask of taken) {
+      this.waiting.get(ask)?.(lists.get(ask));
+      this.waiting.delete(ask);
+    }
+  }
+}
+
+const passes = new WeakMap<Repository, Passes>();
 
 /**
  * A few files of the commit among which are all that match, or undefined if that cannot be said. Most of a commit
@@ -35,14 +60,14 @@ export async function shortlist(
   signal: AbortSignal,
 ): Promise<PathEntry[] | undefined> {
   if (!(await repository.isLarge())) return undefined;
-  const runs = scans.get(repository) ?? new SharedRuns((asks: Ask[]) => scan(repository, asks));
-  scans.set(repository, runs);
-  const paths = (await abortable(runs.join(ask), signal)).get(ask);
+  const shared = passes.get(repository) ?? new Passes(repository);
+  passes.set(repository, shared);
+  const paths = await abortable(shared.join(ask), signal);
   return paths && repository.tree(ask.commit).filesAmong(paths);
 }
 
 /** A file is ruled out only if the pass found nothing in it, and it held the commit's bytes from start to end. */
-function scan(repository: Repository, asks: Ask[]): Promise<Map<Ask, RepoPath[]>> {
+function scan(repository: Repository, takeAsks: () => Ask[]): Promise<Map<Ask, RepoPath[]>> {
   return withIndexCopy(repository, async (indexFile) => {
     const options = { indexFile, signal: AbortSignal.timeout(SCAN_MILLISECONDS) };
     const list = async (...args: string[]): Promise<RepoPath[]> =>
@@ -52,6 +77,10 @@ function scan(repository: Repository, asks: Ask[]): Promise<Map<Ask, RepoPath[]>
       repository.gitBytes(LIST_MARKS, options).then(({ bytes }) => parseMarks(bytes, 'utf8')),
       list('ls-files', '-z', '--', CONVERTED),
     ]);
+    // Git compares times in whole seconds, so it would miss an edit made and undone in the second of the index.
+    await setTimeout(Math.min(1_100, Math.max(0, (await stat(indexFile)).mtimeMs + 1_100 - Date.now())));
+
+    const asks = takeAsks();
     const unlike = new Map<CommitId, RepoPath[]>();
     for (const commit of new Set(asks.map((ask) => ask.commit))) {
       const differing = await list('diff-index', '--cached', ...changed, commit, '--');
@@ -59,9 +88,6 @@ function scan(repository: Repository, asks: Ask[]): Promise<Map<Ask, RepoPath[]>
       if (paths.length <= MOST_SHORTLISTED) unlike.set(commit, paths);
     }
     const near = asks.filter(({ commit }) => unlike.has(commit));
-
-    // Git compares times in whole seconds, so it would miss an edit made and undone in the second of the index.
-    await setTimeout(Math.min(1_100, Math.max(0, (await stat(indexFile)).mtimeMs + 1_100 - Date.now())));
     const matching = await matchOnDisk(repository, near, options);
     const touched = matching.length > 0 ? await list('diff-files', ...changed) : [];
     const lists = matching.map(([ask, paths]): [Ask, RepoPath[]] => [

@@ -12,7 +12,7 @@ interface Run<Value> {
 }
 
 /** One run for all who want the same at once. Each sees its output, and it stops when nobody is left. */
-export class SharedRuns<Value> {
+export class JointSteps<Value> {
   private readonly runs = new Map<string, Run<Value>>();
 
   has(key: string): boolean {
