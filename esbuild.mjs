@@ -18,6 +18,8 @@ export const hostOptions = {
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
 };
 
+export const launcherOptions = { ...hostOptions, entryPoints: { launcher: 'src/launcher-main.ts' } };
+
 /** Each file here is a bundle of its own, so that activation does not even parse it. */
 const LAZY = ['src/models/connected/lazy/*.ts', 'src/workers/acp/lazy/*.ts'];
 const lazyImports = {
@@ -76,7 +78,7 @@ export async function build(dist, { production = false, extension = true, comman
       outfile: join(dist, 'extension.js'),
       plugins: [lazyImports],
     },
-    extension && { ...hostOptions, entryPoints: { launcher: 'src/launcher-main.ts' }, outdir: dist },
+    extension && { ...launcherOptions, outdir: dist },
     extension && { ...hostOptions, entryPoints: LAZY, entryNames: '[name]', outdir: dist },
     extension && { ...webviewOptions, entryPoints: ['webview/main.tsx'], outdir: join(dist, 'webview') },
     command && { ...commandOptions, entryPoints: { deputy: 'src/cli/main.ts' }, outdir: join(dist, 'cli') },

@@ -2,7 +2,6 @@ import { fork, type ChildProcess } from 'node:child_process';
 import type { Order, Reply, Tether } from './job';
 
 const IDLE_MILLISECONDS = 300_000;
-const LOST = "Deputy's launcher process was ended while it ran this. Try again.";
 
 interface Pending {
   resolve(result: unknown): void;
@@ -35,8 +34,10 @@ export class Connection {
       this.child.on('message', (reply: Reply) => (reply.type === 'ready' ? resolve() : this.receive(reply)));
       this.child.on('error', reject);
       this.child.on('exit', (code, signal) => {
-        reject(new Error(`It ended with ${signal ?? `exit code ${code}`}.`));
-        for (const each of this.pending.values()) each.reject(new Error(LOST));
+        const lost = new Error(
+          `Deputy's launcher process ended with ${signal ?? `exit code ${code}`}. Try again.`,
+        );
+        for (const each of [{ reject }, ...this.pending.values()]) each.reject(lost);
       });
     });
   }
@@ -46,7 +47,6 @@ export class Connection {
   }
 
   async run(name: string, request: unknown, { signal, input, tell }: Tether<never>): Promise<unknown> {
-    if (!this.open) throw new Error(LOST);
     const id = ++this.lastId;
     const abort = (): void => this.send({ type: 'abort', id });
     const outcome = new Promise((resolve, reject) => this.pending.set(id, { resolve, reject, tell }));

@@ -32,10 +32,10 @@ async function connect(): Promise<Connection | undefined> {
     if (!launcher.connection?.open) launcher.connection = new Connection(launcher.program);
     const { connection } = launcher;
     await connection.ready;
-    return connection;
-  } catch (error) {
+    return connection.open ? connection : undefined;
+  } catch {
     // An update can remove the editor's program, or Deputy's, from under an open window.
-    launcher?.log(`The launcher did not start, so processes are started directly. ${String(error)}`);
+    launcher?.log(`${launcher.program} did not start, so the editor starts Deputy's processes itself.`);
     launcher = undefined;
     return undefined;
   }

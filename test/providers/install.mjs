@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { findProgram } from '../../scripts/editors/programs.mjs';
+import { DEV_CACHE, findProgram, fromCondaForge } from '../../scripts/editors/programs.mjs';
 
 // Each has a prefix of its own, because Ollama crashes on llama.cpp's copy of a library that both bring.
 const PACKAGES = { 'llama-server': 'llama.cpp=9222=cpu*', ollama: 'ollama=0.24.0=cpu*' };
@@ -11,17 +9,13 @@ const PACKAGES = { 'llama-server': 'llama.cpp=9222=cpu*', ollama: 'ollama=0.24.0
 export default async function install({ provide }) {
   const programs = {};
   for (const [name, spec] of Object.entries(PACKAGES)) {
-    const prefix = join(homedir(), '.cache', 'deputy-dev', spec.split('=', 2).join('-'));
+    const prefix = join(DEV_CACHE, spec.split('=', 2).join('-'));
     programs[name] = join(prefix, 'bin', name);
     if (existsSync(programs[name])) continue;
     if (!findProgram('micromamba'))
       throw new Error(`Install micromamba, so that ${spec} can be fetched from conda-forge.`);
     console.log(`Installing ${spec} from conda-forge into ${prefix}`);
-    await execa(
-      'micromamba',
-      ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec],
-      { stdio: 'inherit' },
-    );
+    await fromCondaForge(prefix, spec);
   }
   provide('programs', programs);
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { DEV_CACHE, findProgram } from '../../scripts/editors/programs.mjs';
+import { DEV_CACHE, findProgram, fromCondaForge } from '../../scripts/editors/programs.mjs';
 
 /** Each is its maker's own package. docs/runners.md lists the same versions. */
 const PACKAGES = {
@@ -22,8 +22,7 @@ async function newEnoughNode() {
       throw new Error(
         'Use Node.js 22 or later, or install micromamba so that it can be fetched from conda-forge.',
       );
-    const args = ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'nodejs=22'];
-    await execa('micromamba', args, { stdio: 'inherit' });
+    await fromCondaForge(prefix, 'nodejs=22');
   }
   return [join(prefix, 'bin')];
 }

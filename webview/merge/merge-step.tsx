@@ -24,12 +24,7 @@ function CheckLine({ check }: { check: Check }): JSX.Element {
   if (!check.output) return <div class="line check">{summary}</div>;
   return (
     <Disclosure class="check" summary={summary} open={check.tone !== 'good'}>
-      <Output
-        label={`Output of ${check.command}`}
-        text={check.output}
-        failed={/^(exit|fails)/.test(check.state)}
-        tail
-      />
+      <Output label={`Output of ${check.command}`} text={check.output} failed={check.failed ?? false} tail />
     </Disclosure>
   );
 }

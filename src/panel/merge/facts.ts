@@ -92,7 +92,8 @@ export function factsOf(preview: MergePreview, ids: string[]): Note[] {
 function checkOf({ command, output, exitCode }: CheckRun['checks'][number]): Check {
   if (exitCode === undefined) return { command, output, tone: 'busy', state: 'running' };
   if (exitCode === 0) return { command, output, tone: 'good', state: 'passed' };
-  return { command, output, tone: 'bad', state: exitCode === null ? 'stopped' : `exit ${exitCode}` };
+  if (exitCode === null) return { command, output, tone: 'bad', state: 'stopped' };
+  return { command, output, tone: 'bad', state: `exit ${exitCode}`, failed: true };
 }
 
 export function checksOf(preview: MergePreview | undefined, commands: string[], run?: CheckRun): Check[] {
@@ -115,6 +116,7 @@ export function checksOf(preview: MergePreview | undefined, commands: string[], 
     output,
     tone: 'warning',
     state: 'fails with your original tests',
+    failed: true,
   }));
   return [
     ...ran,

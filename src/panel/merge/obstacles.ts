@@ -19,10 +19,7 @@ export function heldUp(engine: Engine, ids: string[]): Situation | undefined {
       offers,
     };
   }
-  const winner = chain
-    .filter(holdsScope)
-    .flatMap(({ contest }) => engine.rivals.in(contest))
-    .find(({ disposition }) => disposition === 'merged');
+  const [winner] = chain.filter(holdsScope).flatMap(({ contest }) => engine.rivals.winner(contest) ?? []);
   if (winner) {
     const text = `${winner.name}, another attempt at this, is merged`;
     return {

@@ -59,6 +59,7 @@ export const checkSchema = z.object({
   tone: toneSchema,
   state: z.string(),
   output: z.string(),
+  failed: z.boolean().optional(),
 });
 export type Check = z.infer<typeof checkSchema>;
 

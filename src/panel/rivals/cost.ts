@@ -4,8 +4,9 @@ import { count } from '../../contract/wording';
 import { chooseModel } from '../../models/choose-model';
 import { keyOf } from '../../models/model';
 import type { Model } from '../../models/model';
-import { runnerIn, runnerKey } from '../../models/runners';
+import { runnerIn } from '../../models/runners';
 import type { Engine } from '../../tasks/engine';
+import { withRunnerAsModel } from '../../tasks/start/admission';
 import { assign } from '../../tasks/start/assign';
 import { modelWishes } from '../../tasks/start/inheritance';
 import { statusOf, usageOf } from '../../tasks/state/record';
@@ -38,8 +39,8 @@ function priceOf({ price, billedByRequest }: Model): string {
   return `${money(price.input)} in and ${money(price.output)} out for a million tokens`;
 }
 
-async function forecast(engine: Engine, { runner, ...asked }: TaskRequest): Promise<Forecast> {
-  const request = { ...asked, model: runner === undefined ? asked.model : runnerKey(runner) };
+async function forecast(engine: Engine, asked: TaskRequest): Promise<Forecast> {
+  const request = withRunnerAsModel(asked);
   const { agent } = assign(await engine.catalog.current(), request, true);
   const wishes = modelWishes(request, agent, undefined, engine.settings().model);
   const { model } = await chooseModel(engine.models, wishes);

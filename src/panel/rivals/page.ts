@@ -67,7 +67,7 @@ function standingsOf(view: View, contest: string, tasks: TaskRecord[]): Standing
   const unranked = (status: Situation): Standings => ({ status, placed, ranked: false });
   const ids = entrants.map(({ task }) => task.id);
 
-  const winner = tasks.find(({ disposition }) => disposition === 'merged');
+  const winner = engine.rivals.winner(contest);
   if (winner) return unranked({ ...merged(engine, winner), text: `${winner.name} is merged` });
   if (engine.rivals.isRanking(contest)) {
     const offers = [offer('Stop Checks', { kind: 'stopChecks', ids })];

@@ -8,7 +8,7 @@ import type { Uses } from '../parts/parts';
 import type { Scheduler } from '../run/scheduler';
 import type { DelegateOptions } from '../start/admission';
 import { rivalRequests } from '../start/rival-requests';
-import { rivalsIn } from '../state/contests';
+import { rivalsIn, winnerOf } from '../state/contests';
 import type { StoredVerification } from '../state/events';
 import { newId } from '../state/names';
 import { hasChanges, hasEnded } from '../state/record';
@@ -54,6 +54,10 @@ export class Rivals {
 
   in(contest: string | undefined): TaskRecord[] {
     return rivalsIn(this.parts.ledger, contest);
+  }
+
+  winner(contest: string | undefined): TaskRecord | undefined {
+    return winnerOf(this.parts.ledger, contest);
   }
 
   isRanking(contest: string): boolean {

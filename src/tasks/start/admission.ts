@@ -93,7 +93,7 @@ function requireAcceptable(
   if (budget && !peer) requireStart(ledger, budget, limits.startsPerTurn);
 }
 
-function withRunnerAsModel({ runner, ...request }: TaskRequest): TaskRequest {
+export function withRunnerAsModel({ runner, ...request }: TaskRequest): TaskRequest {
   if (runner === undefined) return request;
   if (request.model === undefined) return { ...request, model: runnerKey(runner) };
   throw new DeputyError(

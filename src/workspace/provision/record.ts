@@ -6,10 +6,10 @@ import type { Worktree } from '../../git/pool/worktree';
 import { ifAbsent, removeContents, statIfPresent } from '../../git/pool/worktree-disk';
 import { isAtOrBelow } from '../../git/pool/worktree-provided';
 
-const path = z.custom<RepoPath>((value) => typeof value === 'string');
+export const storedPath = z.custom<RepoPath>((value) => typeof value === 'string');
 const recordSchema = z.object({
-  copies: z.array(z.tuple([path, z.string()])).default([]),
-  outputs: z.array(path).default([]),
+  copies: z.array(z.tuple([storedPath, z.string()])).default([]),
+  outputs: z.array(storedPath).default([]),
   key: z.string().optional(),
   tainted: z.boolean().default(false),
 });

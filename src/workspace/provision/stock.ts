@@ -7,6 +7,7 @@ import type { RepoPath } from '../../git/core/ids';
 import type { Worktree } from '../../git/pool/worktree';
 import { bytesBelow, ifAbsent, removeTree, statIfPresent } from '../../git/pool/worktree-disk';
 import { runProgram } from '../../shell/program';
+import { storedPath } from './record';
 import { mentionsOf, relocate } from './relocation';
 
 const KEPT = 2;
@@ -22,7 +23,7 @@ const batchSchema = z.object({
   /** Absent if it works only there. */
   contents: z
     .object({
-      outputs: z.array(z.custom<RepoPath>((value) => typeof value === 'string')),
+      outputs: z.array(storedPath),
       mentions: z.array(z.string()),
     })
     .optional(),
