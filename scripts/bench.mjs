@@ -117,7 +117,7 @@ async function inNpmProject() {
   await inRounds('setup', async (folder, runSuite) => {
     const workspace = join(folder, 'project');
     await inOwnProcess('generate-npm', workspace);
-    await runSuite(['bench/setup.ts'], workspace);
+    await runSuite(['bench/activation.ts', 'bench/setup.ts'], workspace);
     await remove(join(folder, 'pool'));
     const setUp = (cwd) => execa('npm', ['ci'], { cwd });
     await baseline('plain setup', { workspace, folder, worktrees: 4, setUp });

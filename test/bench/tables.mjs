@@ -32,7 +32,7 @@ const AMOUNTS = [
   ['The memory that those add', 'memory', ' MB', 150],
   ['The longest stall in the npm project', 'setup stall', ' ms', 50],
   ['Activation', 'activation', ' ms'],
-  ['Git processes and sockets that activation opens', 'opened', '', 0],
+  ['Processes and sockets that activation opens', 'opened', '', 0],
   ['The VSIX', 'vsix', ' MB', 5],
 ];
 const STALL_MILLISECONDS = 50;

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { execa } from 'execa';
 import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, inject, test } from 'vitest';
 import { hostOptions } from '../../esbuild.mjs';
 import { openWindow } from '../support/engine';
 import { scratchFolder, UserRepository } from '../support/repository';
@@ -18,10 +18,10 @@ const AFTER = { 'old.txt': 'changed\n', 'new.txt': 'changed\n' };
 
 const ASSETS = resolve('node_modules/@anthropic-ai/sandbox-runtime');
 const victim = join(scratchFolder(), 'victim.cjs');
-/** For each setting of the sandbox, how many points each phase has. */
+/** For each setting of the sandbox and way of launching, how many points each phase has. */
 const effects: Record<string, Record<string, number>> = {};
 
-async function runVictim(sandbox: string, phase: string, effect: number) {
+async function runVictim(sandbox: string, launching: string, phase: string, effect: number) {
   const files = AREAS.flatMap((area) =>
     Object.entries(BEFORE).map(([name, text]) => [`${area}/${name}`, text]),
   );
@@ -34,9 +34,9 @@ async function runVictim(sandbox: string, phase: string, effect: number) {
   const [userDir, mark] = [scratchFolder(), randomUUID()];
   const { stdout, stderr, signal } = await execa(
     'node',
-    [victim, repository.root, userDir, sandbox, phase, `${effect}`],
+    [victim, repository.root, userDir, sandbox, launching, phase, `${effect}`],
     {
-      env: { CRASH_MARK: mark, CRASH_ASSETS: ASSETS },
+      env: { CRASH_MARK: mark, CRASH_ASSETS: ASSETS, CRASH_LAUNCHER: inject('launcher') },
       reject: false,
     },
   );
@@ -72,22 +72,31 @@ const contents = (repository: UserRepository) =>
 
 beforeAll(async () => {
   await esbuild.build({ ...hostOptions, entryPoints: ['test/crash/victim.ts'], outfile: victim });
-  for (const sandbox of ['off', 'required'])
-    effects[sandbox] = (await runVictim(sandbox, 'none', 0)).facts.at(-1).effects;
 });
 
-const points = fc
-  .sample(fc.nat(9_999), { seed: 11, numRuns: POINTS, unbiased: true })
-  .map((share, n) => [PHASES[n % PHASES.length]!, share / 10_000, share % 2 ? 'off' : 'required'] as const);
+/** The command starts processes directly, and an editor through its launcher, which may die before it does. */
+const waysIn = (phase: string) => [
+  'launcher',
+  'direct',
+  ...(['verifying', 'merging', 'undoing'].includes(phase) ? ['launcher first'] : []),
+];
+
+const points = fc.sample(fc.nat(9_999), { seed: 11, numRuns: POINTS, unbiased: true }).map((share, n) => {
+  const phase = PHASES[n % PHASES.length]!;
+  const ways = waysIn(phase);
+  return [phase, share / 10_000, share % 2 ? 'off' : 'required', ways[(share >> 1) % ways.length]!] as const;
+});
 
 test.runIf(process.platform === 'linux').each(points)(
-  'killed while %s, at %f of the way, with the sandbox %s, nothing is lost or left',
-  async (phase, share, sandbox) => {
+  'killed while %s, at %f of the way, with the sandbox %s (%s), nothing is lost or left',
+  async (phase, share, sandbox, launching) => {
+    const kind = `${sandbox} ${launching === 'direct'}`;
+    effects[kind] ??= (await runVictim(sandbox, launching, 'none', 0)).facts.at(-1).effects;
     // Background work makes a phase's count vary a little, so a point that is never reached moves earlier.
-    let effect = 1 + Math.floor(share * effects[sandbox]![phase]!);
-    let run = await runVictim(sandbox, phase, effect);
+    let effect = 1 + Math.floor(share * effects[kind]![phase]!);
+    let run = await runVictim(sandbox, launching, phase, effect);
     while (run.signal !== 'SIGKILL' && effect > 1)
-      run = await runVictim(sandbox, phase, (effect = Math.floor(effect * 0.9)));
+      run = await runVictim(sandbox, launching, phase, (effect = Math.floor(effect * 0.9)));
     const { repository, userDir, mark, facts, signal } = run;
     expect(signal).toBe('SIGKILL');
     await expect.poll(() => survivors(mark)).toEqual([]);

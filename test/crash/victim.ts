@@ -1,27 +1,44 @@
-// Does one round of work, and kills itself at the given effect of the given phase.
+// Does one round of work, and kills itself at the given effect of the given phase, or its launcher first.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
+import { useLauncher } from '../../src/launcher/launch';
 import { Engines } from '../../src/tasks/engines';
 import { plainServices } from '../support/plain-services';
 import { call, report, ScriptedModel, steps } from '../support/scripted-model';
 
-const [folder = '', userDir = '', sandbox, fatalPhase, fatalEffect] = process.argv.slice(2);
+const [folder = '', userDir = '', sandbox, launching, fatalPhase, fatalEffect] = process.argv.slice(2);
 const acknowledge = (fact: object) => fs.writeSync(1, `${JSON.stringify(fact)}\n`);
 
 let phase = 'opening';
 const effects: Record<string, number> = {};
+let launcher: childProcess.ChildProcess | undefined;
+const die = () => process.kill(process.pid, 'SIGKILL');
+const stopLauncher =
+  launching === 'direct' ? undefined : useLauncher(process.env.CRASH_LAUNCHER!, console.error);
+let lostLauncher = false;
+
+function strike() {
+  if (launching !== 'launcher first') return die();
+  lostLauncher = launcher!.kill('SIGKILL');
+}
+
+/** An engine that has lost its launcher gets to the end of the phase, one way or the other. */
+function enter(next: string) {
+  if (lostLauncher) die();
+  phase = next;
+}
 
 /** There is a point to die at just before each write, rename, removal or process, and another just after it begins. */
 function watch(owner: object, names: string[]) {
   const point = () => {
     effects[phase] = (effects[phase] ?? 0) + 1;
-    if (phase === fatalPhase && effects[phase] === Number(fatalEffect)) process.kill(process.pid, 'SIGKILL');
+    if (phase === fatalPhase && effects[phase] === Number(fatalEffect)) strike();
   };
   for (const name of names) {
     const original = Reflect.get(owner, name);
     Reflect.set(owner, name, (...args: unknown[]) => {
       point();
-      const result = original(...args);
+      const result = original.apply(owner, args);
       point();
       return result;
     });
@@ -40,6 +57,11 @@ watch(fs.promises, [
 ]);
 watch(fs, ['appendFileSync', 'renameSync']);
 watch(childProcess, ['spawn']);
+const { fork } = childProcess;
+Reflect.set(childProcess, 'fork', (program: string, options: object) => {
+  watch((launcher = fork(program, options)), ['send']);
+  return launcher;
+});
 
 const model = new ScriptedModel(({ prompt, round }) => {
   const area = /area (\w+)/.exec(prompt)![1]!;
@@ -68,7 +90,7 @@ async function work() {
   const models = { list: async () => [model, rival] };
   const engines = new Engines({ ...services, models, assets: process.env.CRASH_ASSETS });
   const engine = await engines.open();
-  phase = 'delegating';
+  enter('delegating');
   const ids = await Promise.all(
     ['left', 'right'].map(async (area) => {
       const request = { description: area, prompt: `Change area ${area}.`, scope: [area] };
@@ -81,19 +103,20 @@ async function work() {
     }),
   );
   await engine.tasks.wait();
-  phase = 'verifying';
+  enter('verifying');
   await engine.gate.verify(ids);
-  phase = 'merging';
+  enter('merging');
   await engine.gate.merge(ids);
   acknowledge({ merged: true });
-  phase = 'undoing';
+  enter('undoing');
   await engine.gate.undo();
   acknowledge({ undone: true });
-  phase = 'cleaning';
+  enter('cleaning');
   for (const { id } of engine.tasks.list()) await engine.gate.discard(id);
   await engine.upkeep.cleanUp();
   await engines.dispose();
+  stopLauncher?.();
   acknowledge({ effects });
 }
 
-void work();
+void work().catch((error) => (lostLauncher ? die() : Promise.reject(error)));

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import type { ChildProcess } from 'node:child_process';
+import channels from 'node:diagnostics_channel';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
 import { strictServer } from '../conformance/servers/strict-server';
@@ -20,13 +22,17 @@ const writing = (path: string, content: string) =>
 const request = (prompt: string, more: object = {}) => ({ description: prompt, prompt, ...more });
 const run = vscode.commands.executeCommand;
 
-test('a change goes from delegate to a commit, and back', async () => {
+test('a change goes from delegate to a commit, and back, with no git started by the editor itself', async () => {
   const api = await deputy<DeputyApi>();
   await script(writing('a.txt', 'a\n'));
   await configure({ 'deputy.verify.commands': ['test -f a.txt'] });
   const seen: string[] = [];
   const listening = api.onDidChangeTask(({ status, disposition }) => seen.push(`${status} ${disposition}`));
   onFinished(() => listening.dispose());
+  const started: ChildProcess[] = [];
+  const note = (message: unknown) => started.push((message as { process: ChildProcess }).process);
+  channels.subscribe('child_process', note);
+  onFinished(() => channels.unsubscribe('child_process', note));
 
   const { id } = await api.delegate(request('Add a', { scope: ['a.txt'] }));
   assert.deepEqual((await api.wait([id]))[0]!.changedFiles, ['a.txt']);
@@ -52,6 +58,7 @@ test('a change goes from delegate to a commit, and back', async () => {
   await api.discard(id);
   assert.ok((await api.cleanUp()).freed > 0);
   assert.equal(repository().has('a.txt'), false);
+  assert.equal(started.filter(({ spawnfile }) => spawnfile === 'git').length, 0);
 });
 
 test('bad calls reject with a code, and open no dialog', async () => {

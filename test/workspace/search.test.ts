@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { execa } from 'execa';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Query } from '../../src/workspace/search/grep';
 import { searchCommit } from '../../src/workspace/search/search';
 import { shortlist } from '../../src/workspace/search/shortlist';
@@ -81,6 +81,25 @@ describe('a search of a large repository', () => {
     );
     expect(listed!.map(({ path }) => path)).toContain('deleted');
     expect(listed!.filter(({ path }) => path === 'same' || path.startsWith('pad/'))).toEqual([]);
+  });
+
+  test('shares a pass that is being prepared, and waits for the next once that has begun', async () => {
+    const { repository, commit } = await movedOn(PADDING);
+    const ask = (pattern: string) => shortlist(repository, { commit, query: { pattern } }, signal);
+    const gitBytes = repository.gitBytes.bind(repository);
+    const passes: string[][] = [];
+    const later: Record<string, ReturnType<typeof ask>> = {};
+    vi.spyOn(repository, 'gitBytes').mockImplementation((args, options) => {
+      if (args.includes('ls-files')) later.early ??= ask('before');
+      if (args.includes('grep')) {
+        passes.push(args.filter((_, at) => args[at - 1] === '-e'));
+        later.late ??= ask('needle');
+      }
+      return gitBytes(args, options);
+    });
+    const lists = [await ask('noodle'), await later.early, await later.late];
+    expect(passes).toEqual([['noodle', 'before'], ['needle']]);
+    for (const list of lists) expect(list!.map(({ path }) => path)).toContain('same');
   });
 
   test('gives the same answer while the user types and undoes', async () => {
