@@ -1,7 +1,12 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { fork, type ChildProcess, type ForkOptions, type SpawnOptions } from 'node:child_process';
 import type { Order, Reply, Tether } from './job';
 
+const START_MILLISECONDS = 10_000;
 const IDLE_MILLISECONDS = 300_000;
+const GRACE_MILLISECONDS = 1_000;
+
+/** It says nothing about the job, which may well succeed if tried again. */
+export class LauncherLost extends Error {}
 
 interface Pending {
   resolve(result: unknown): void;
@@ -18,32 +23,30 @@ export class Connection {
   private lastId = 0;
   private idleTimer?: NodeJS.Timeout;
 
-  constructor(program: string) {
+  constructor(program: string, log: (message: string) => void) {
     const options = {
       // The editor's own flags may name a debugger's port.
       execArgv: [],
-      serialization: 'advanced' as const,
-      stdio: 'ignore' as const,
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       // Linux shares the cores between sessions, so in one of its own no number of gits crowds the editor out.
       // On Windows, detaching would open a console window.
       detached: process.platform !== 'win32',
       windowsHide: true,
-    };
-    this.child = fork(program, options);
-    this.ready = new Promise((resolve, reject) => {
-      this.child.on('message', (reply: Reply) => (reply.type === 'ready' ? resolve() : this.receive(reply)));
-      this.child.on('error', reject);
-      this.child.on('exit', (code, signal) => {
-        const lost = new Error(
-          `Deputy's launcher process ended with ${signal ?? `exit code ${code}`}. Try again.`,
-        );
-        for (const each of [{ reject }, ...this.pending.values()]) each.reject(lost);
-      });
-    });
+    } satisfies SpawnOptions & ForkOptions;
+    const child = (this.child = fork(program, options));
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => log(`The launcher: ${text}`));
+    child.on('exit', (code, signal) => void this.failPending(signal ?? `exit code ${code}`));
+    const patience = setTimeout(() => child.kill('SIGKILL'), START_MILLISECONDS);
+    this.ready = new Promise<void>((resolve, reject) => {
+      child.on('message', (reply: Reply) => (reply.type === 'ready' ? resolve() : this.receive(reply)));
+      child.on('error', reject).on('exit', reject);
+    }).finally(() => clearTimeout(patience));
   }
 
   get open(): boolean {
-    return this.child.connected;
+    const { connected, exitCode, signalCode } = this.child;
+    return connected && exitCode === null && signalCode === null;
   }
 
   async run(name: string, request: unknown, { signal, input, tell }: Tether<never>): Promise<unknown> {
@@ -66,6 +69,20 @@ export class Connection {
 
   close(): void {
     if (this.open) this.child.disconnect();
+  }
+
+  /** Callers clean up after a failure, so what the launcher started is first given time to end. */
+  private async failPending(cause: string): Promise<void> {
+    const { pid } = this.child;
+    if (pid === undefined || this.pending.size === 0) return;
+    try {
+      process.kill(-pid, 'SIGTERM');
+    } catch {
+      // Nothing is left in its group, or this is Windows, which ends a launcher's children with it.
+    }
+    await new Promise((resolve) => setTimeout(resolve, GRACE_MILLISECONDS));
+    const lost = new LauncherLost(`Deputy's launcher process ended with ${cause}. Try again.`);
+    for (const { reject } of this.pending.values()) reject(lost);
   }
 
   private send(order: Order): void {

@@ -29,7 +29,7 @@ export async function launch<Request, Result, Note>(
 async function connect(): Promise<Connection | undefined> {
   if (!launcher) return undefined;
   try {
-    if (!launcher.connection?.open) launcher.connection = new Connection(launcher.program);
+    if (!launcher.connection?.open) launcher.connection = new Connection(launcher.program, launcher.log);
     const { connection } = launcher;
     await connection.ready;
     return connection.open ? connection : undefined;

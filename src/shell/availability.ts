@@ -2,6 +2,7 @@ import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../contract/errors';
+import { LauncherLost } from '../launcher/connection';
 
 export interface SandboxState {
   active: boolean;
@@ -34,6 +35,8 @@ export async function probeSandbox(assets: string | undefined): Promise<SandboxS
     );
     return exitCode === 0 ? { active: true } : { active: false, reason: await explainHere(output) };
   } catch (error) {
+    // To answer that there is no sandbox would let commands run outside it.
+    if (error instanceof LauncherLost) throw error;
     return { active: false, reason: await explainHere(messageOf(error)) };
   } finally {
     if (folder) await rm(folder, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ChildProcess } from 'node:child_process';
 import type { Job } from '../launcher/job';
 import { launch } from '../launcher/launch';
 
@@ -9,6 +9,10 @@ interface ProgramCall {
   allowExit?: number;
 }
 
+const running = new Set<ChildProcess>();
+// A copy that went on would fill a folder that the next window takes for its own.
+process.once('exit', () => running.forEach((child) => child.kill()));
+
 export const PROGRAM: Job<ProgramCall, string> = {
   name: 'program',
   run: ({ file, args, cwd, allowExit }, { signal }) =>
@@ -18,10 +22,12 @@ export const PROGRAM: Job<ProgramCall, string> = {
       // Given the signal, execFile would answer while the program may still be writing.
       const stop = (): void => void child.kill();
       const child = execFile(file, args, options, (error, stdout) => {
+        running.delete(child);
         signal?.removeEventListener('abort', stop);
         if (error && error.code !== (allowExit ?? 0)) reject(error);
         else resolve(stdout);
       });
+      running.add(child);
       signal?.addEventListener('abort', stop);
     }),
 };

@@ -83,6 +83,7 @@ export class Shell {
         if (!state.active) this.probeExpires = Date.now() + REPROBE_MILLISECONDS;
         return state;
       });
+      this.probe.catch(() => (this.probe = undefined));
     }
     return this.probe;
   }

@@ -1,12 +1,13 @@
 import childProcess, { type ChildProcess } from 'node:child_process';
 import channels from 'node:diagnostics_channel';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { beforeEach, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runGit } from '../../src/git/core/command';
 import { useLauncher } from '../../src/launcher/launch';
+import { runProgram } from '../../src/shell/program';
 import { checks, openWindow, read, run, write } from '../support/engine';
 import { scratchFolder } from '../support/repository';
 
@@ -25,21 +26,23 @@ beforeEach(() => {
   return useLauncher(inject('launcher'), (message) => logged.push(message));
 });
 
-/** A command that waits, and a way to kill the launcher under it. */
+const killLauncher = () => started[0]!.kill('SIGKILL');
+
+/** A command that waits the first time that it runs, and a way to see that something ends it. */
 function lingering() {
   const file = join(scratchFolder(), 'pid');
   return {
     command: `test -e ${file} || { echo $$ > ${file}; exec sleep 600; }`,
-    async killLauncher() {
+    async endsBy(cause: () => unknown) {
       await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n/);
-      started[0]!.kill('SIGKILL');
+      cause();
       const status = `/proc/${readFileSync(file, 'utf8').trim()}/cmdline`;
       await expect.poll(() => (existsSync(status) ? readFileSync(status, 'utf8') : '')).toBe('');
     },
   };
 }
 
-onLinux('from set-up to a commit, the launcher is the one process that the engine starts', async () => {
+onLinux('from set-up to a merge, the launcher is the one process that the engine starts', async () => {
   const w = await openWindow({
     files: { 'a.txt': 'old\n', '.gitignore': 'node_modules\n' },
     settings: {
@@ -53,21 +56,21 @@ onLinux('from set-up to a commit, the launcher is the one process that the engin
   onTestFinished(() => (waitedFor.mockRestore(), syncBuiltinESMExports()));
 
   const task = await w.finish({ scope: ['a.txt'] }, read('a.txt'), run('echo new > a.txt'));
-  await w.engine.gate.verifyAndMerge([task.id], { commit: true });
+  await w.land(task);
   expect([programs(), waitedFor.mock.calls, logged]).toEqual([[inject('launcher')], [], []]);
-  expect(w.repository.git('show', 'HEAD:a.txt')).toBe('new');
+  expect(w.repository.read('a.txt')).toBe('new\n');
 });
 
 onLinux('a killed launcher takes its commands with it, and the child goes on with a new one', async () => {
   const w = await openWindow({ settings: checks('true') });
-  const { command, killLauncher } = lingering();
+  const { command, endsBy } = lingering();
   const task = await w.start(
     { scope: ['a', 'b'] },
     write('a', 'before\n'),
     run(command),
     run('echo after > b'),
   );
-  await killLauncher();
+  await endsBy(killLauncher);
 
   expect(await w.ended(task)).toMatchObject({ status: 'completed', changedFiles: ['a', 'b'] });
   expect((await w.results(task))[1]).toContain('launcher process ended with SIGKILL');
@@ -77,14 +80,47 @@ onLinux('a killed launcher takes its commands with it, and the child goes on wit
 });
 
 onLinux('a check that loses its launcher merges nothing, and can be run again', async () => {
-  const { command, killLauncher } = lingering();
+  const { command, endsBy } = lingering();
   const w = await openWindow({ settings: checks(command) });
   const task = await w.edit({ a: 'new\n' });
-  await Promise.all([expect(w.land(task)).rejects.toThrow('launcher process ended'), killLauncher()]);
+  await Promise.all([expect(w.land(task)).rejects.toThrow('launcher process ended'), endsBy(killLauncher)]);
   expect(existsSync(w.repository.path('a'))).toBe(false);
 
   await w.land(task);
   expect(w.repository.read('a')).toBe('new\n');
+});
+
+onLinux('a commit whose hook is running when the launcher is killed holds what was merged', async () => {
+  const w = await openWindow({ settings: checks('true') });
+  const task = await w.edit({ a: 'new\n' });
+  w.repository.write({ '.git/hooks/pre-commit': `#!/bin/sh\nkill -KILL ${started[0]!.pid}; sleep 2\n` });
+  chmodSync(w.repository.path('.git/hooks/pre-commit'), 0o755);
+
+  const { commits, warnings } = await w.engine.gate.verifyAndMerge([task.id], { commit: true });
+  expect([commits, warnings]).toEqual([[w.repository.git('rev-parse', 'HEAD')], []]);
+  expect(w.repository.git('ls-tree', '--name-only', 'HEAD')).toBe('README.md\na');
+  expect(started[0]!.signalCode).toBe('SIGKILL');
+});
+
+onLinux('a launcher that is killed during the look for a sandbox does not turn the sandbox off', async () => {
+  const { engine } = await openWindow({ settings: { sandbox: 'auto' } });
+  const launcher = started[0]!;
+  const send = launcher.send.bind(launcher);
+  vi.spyOn(launcher, 'send').mockImplementation((order) => {
+    if (Reflect.get(order as object, 'name') === 'bubblewrap') killLauncher();
+    return send(order, () => {});
+  });
+  await expect(engine.shell.confines()).rejects.toThrow('launcher process ended');
+  expect(await engine.shell.confines()).toBe(true);
+});
+
+onLinux.each([
+  ['is killed', killLauncher],
+  ['loses its parent', () => started[0]!.disconnect()],
+])('a tool such as cp does not go on when the launcher %s', async (_how, cause) => {
+  const { command, endsBy } = lingering();
+  const running = runProgram({ file: 'sh', args: ['-c', command] });
+  await Promise.all([expect(running).rejects.toThrow('launcher process ended'), endsBy(cause)]);
 });
 
 test('it outlives a git that fails, cannot start, or leaves its input unread', async () => {
@@ -110,11 +146,24 @@ test('it ends after five idle minutes, and the next job starts another', async (
   expect(started).toHaveLength(2);
 });
 
-test('when an update has removed it, git is started directly and the log says so once', async () => {
+test('when an update has removed it, git is started directly and the log says why', async () => {
   const gone = join(scratchFolder(), 'launcher.js');
   useLauncher(gone, (message) => logged.push(message));
   for (const printed of [...(await Promise.all([version(), version()])), await version()])
     expect(printed).toMatch(/^git version/);
   expect(programs()).toEqual([gone, 'version', 'version', 'version']);
-  expect(logged).toEqual([expect.stringContaining(`${gone} did not start`)]);
+  expect(logged.join()).toContain('Cannot find module');
+  expect(logged.filter((line) => line.startsWith(`${gone} did not start`))).toHaveLength(1);
+});
+
+test('one that never answers is given up after ten seconds', async () => {
+  const mute = join(scratchFolder(), 'launcher.js');
+  writeFileSync(mute, 'setInterval(() => {}, 1000);');
+  useLauncher(mute, (message) => logged.push(message));
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const printed = version();
+  vi.advanceTimersByTime(10_000);
+  expect(await printed).toMatch(/^git version/);
+  expect(started[0]!.signalCode).toBe('SIGKILL');
 });

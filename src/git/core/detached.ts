@@ -33,9 +33,12 @@ export const STREAMED_GIT: Job<DetachedCall, StreamEnding, Buffer> = {
   run: runStreaming,
 };
 
-/** If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer. */
+/**
+ * If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer.
+ * Never through the launcher: a commit can outlive that, and would find its index gone and commit an empty tree.
+ */
 export function runDetached(args: string[], options: Omit<DetachedCall, 'args'>): Promise<DetachedOutcome> {
-  return launch(DETACHED_GIT, { args, ...options });
+  return runToEnd({ args, ...options });
 }
 
 /** An internal call that takes a lock which the user's own git needs too. */
@@ -44,8 +47,13 @@ export async function runLocking(
   args: string[],
   input?: string,
 ): Promise<void> {
-  const options = { cwd: repository.root, env: internalEnvironment({}), input };
-  const { exitCode, output } = await runDetached([...INTERNAL_FLAGS, ...args], options);
+  const call = {
+    args: [...INTERNAL_FLAGS, ...args],
+    cwd: repository.root,
+    env: internalEnvironment({}),
+    input,
+  };
+  const { exitCode, output } = await launch(DETACHED_GIT, call);
   if (exitCode !== 0) throw new GitFailure(args, exitCode, output);
 }
 
