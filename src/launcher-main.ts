@@ -1,9 +1,13 @@
 // The launcher's program. It must stay small, so these jobs' files import no large library.
 import { DETACHED_GIT, STREAMED_GIT } from './git/core/detached';
 import { PLAIN_GIT } from './git/core/process';
+import { WALKS } from './git/pool/walks';
+import { giveWay } from './launcher/priority';
 import { serve } from './launcher/serve';
 import { BUBBLEWRAP } from './shell/bubblewrap';
 import { COMMAND } from './shell/execute';
 import { PROGRAM } from './shell/program';
 
-serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND, PROGRAM, BUBBLEWRAP]);
+// A system that refuses only makes the editor wait more.
+giveWay().catch(() => undefined);
+serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND, PROGRAM, BUBBLEWRAP, ...WALKS]);

@@ -29,7 +29,7 @@ export class Connection {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-      // Linux shares the cores between sessions, so in one of its own no number of gits crowds the editor out.
+      // In a session and a group of its own, its gits share one priority and can be ended together.
       // On Windows, detaching would open a console window.
       detached: process.platform !== 'win32',
       windowsHide: true,

@@ -7,7 +7,7 @@ export interface Tether<Note = never> {
   tell?: (note: Note) => void;
 }
 
-/** Work that starts a process. It may be done in the launcher, so its request, notes and result are plain data. */
+/** Work that starts a process or walks a tree. It may be done in the launcher, so its request, notes and result are plain data. */
 export interface Job<Request, Result, Note = never> {
   name: string;
   run(request: Request, tether: Tether<Note>): Promise<Result>;

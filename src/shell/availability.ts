@@ -2,6 +2,7 @@ import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../contract/errors';
+import { ownTurn } from '../contract/stagger';
 import { LauncherLost } from '../launcher/connection';
 
 export interface SandboxState {
@@ -25,6 +26,8 @@ export async function probeSandbox(assets: string | undefined): Promise<SandboxS
   }
   let folder: string | undefined;
   try {
+    // Loading the sandbox's code takes a long turn.
+    await ownTurn();
     const { runSandboxed } = await import('./sandbox');
     folder = await mkdtemp(join(await realpath(tmpdir()), 'deputy-'));
     const grants = { hosts: [], ports: [], sockets: [] };

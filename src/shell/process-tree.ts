@@ -5,6 +5,15 @@ import type { Duplex, Readable, Writable } from 'node:stream';
 const GRACE_MILLISECONDS = 500;
 
 /**
+ * For the start of a new session, to which Linux would give a full share of the cores whatever its niceness.
+ * The whole machine may make only one such change in a tenth of a second, so it tries again in the background.
+ */
+export const KEEP_NICENESS = `(
+  [ -w /proc/self/autogroup ] && [ "$(nice)" -gt 0 ] &&
+    for _ in 1 2 3 4 5 6 7 8 9 10; do nice >/proc/self/autogroup && break; sleep 0.1; done &
+) >/dev/null 2>&1`;
+
+/**
  * Runs "$2" in a process group of its own, with descriptor 3 as a line to the engine.
  *
  * The first job waits for that line to close, which also happens when the engine is killed. It then ends the
@@ -14,6 +23,7 @@ const GRACE_MILLISECONDS = 500;
  */
 const SUPERVISOR = `
 trap : TERM
+${KEEP_NICENESS}
 (
   trap '' TERM
   read -r _ <&3

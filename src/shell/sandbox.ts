@@ -5,6 +5,7 @@ import type { Policy, Wrapped } from './confinement';
 import { findCredentials } from './credentials';
 import { nameDenial } from './denial';
 import { execute, type ExecuteOptions, type Execution } from './execute';
+import { KEEP_NICENESS } from './process-tree';
 import { startProxy, type Proxy } from './proxy';
 import { getJavaProxyAgentJarPathAsync } from './runtime';
 import { wrapOnLinux } from './sandbox-linux';
@@ -13,6 +14,7 @@ import { grantedSockets } from './sockets';
 
 /** The command travels in a variable, so that no layer of the wrapping has to quote it. */
 const INNERMOST = [
+  KEEP_NICENESS,
   'export TMPDIR="$TMP"',
   // Java knows neither TMPDIR nor HOME, and would write to /tmp and ~/.m2.
   'export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS \\"-Djava.io.tmpdir=$TMP\\" \\"-Dmaven.repo.local=$MAVEN_USER_HOME/repository\\""',

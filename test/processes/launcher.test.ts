@@ -3,6 +3,7 @@ import channels from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runGit } from '../../src/git/core/command';
@@ -122,6 +123,17 @@ onLinux.each([
   const running = runProgram({ file: 'sh', args: ['-c', command] });
   await Promise.all([expect(running).rejects.toThrow('launcher process ended'), endsBy(cause)]);
 });
+
+test.runIf(existsSync('/proc/self/autogroup')).each(['off', 'required'] as const)(
+  'with the sandbox %s, a command and its session give way to the editor',
+  async (sandbox) => {
+    const w = await openWindow({ settings: { sandbox } });
+    const niceness = Math.max(5, getPriority());
+    const command = `for _ in $(seq 50); do grep 'nice ${niceness}' /proc/self/autogroup && break; sleep 0.1; done; nice`;
+    const task = await w.finish({ agent: 'investigator' }, run(command));
+    expect((await w.results(task))[0]).toMatch(new RegExp(`nice ${niceness}\\n${niceness}`));
+  },
+);
 
 test('it outlives a git that fails, cannot start, or leaves its input unread', async () => {
   const cwd = scratchFolder();

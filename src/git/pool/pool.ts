@@ -8,8 +8,8 @@ import type { CommitId } from '../core/ids';
 import type { Repository } from '../core/repository';
 import { Leases, type Lease } from './leases';
 import { poolFolder, requireOutside } from './root';
+import { bytesBelow } from './walks';
 import { Worktree, WorktreeFailure } from './worktree';
-import { bytesBelow } from './worktree-disk';
 import { unregisterMissing } from './worktree-registration';
 
 export { defaultWorktreeRoot } from './root';

@@ -1,13 +1,10 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { chmod, lstat, readdir, realpath, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { codeOf } from '../../contract/errors';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { pathWithin } from '../core/paths';
-
-const TURN_MILLISECONDS = 2;
 
 /** For `catch`: gives undefined if the path does not exist, and throws any other error again. */
 export function ifAbsent(error: unknown): undefined {
@@ -43,45 +40,6 @@ export async function spellingOnDisk(root: string, path: RepoPath): Promise<Repo
   return pathWithin(root, await spell(join(root, path)));
 }
 
-function ifPresent<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    return ifAbsent(error);
-  }
-}
-
-/**
- * Visits what is at or below a path in a fixed order, each folder after its contents. Follows no link. It blocks
- * for short turns, as a call through the thread pool costs several times the call itself.
- */
-export async function visitTree(
-  top: string | Buffer,
-  visit: (path: Buffer, stats: Stats) => void | Promise<void>,
-): Promise<void> {
-  let turnEnds = performance.now() + TURN_MILLISECONDS;
-  const enter = async (path: Buffer): Promise<void> => {
-    if (performance.now() > turnEnds) {
-      await setImmediate();
-      turnEnds = performance.now() + TURN_MILLISECONDS;
-    }
-    const stats = ifPresent(() => lstatSync(path));
-    if (!stats) return;
-    const names = stats.isDirectory() ? ifPresent(() => readdirSync(path, 'buffer')) : [];
-    for (const name of names ?? []) await enter(below(path, name));
-    await visit(path, stats);
-  };
-  await enter(Buffer.from(top));
-}
-
-export async function bytesBelow(folder: string): Promise<number> {
-  let bytes = 0;
-  await visitTree(folder, (_path, stats) => {
-    if (!stats.isDirectory()) bytes += stats.size;
-  });
-  return bytes;
-}
-
 /**
  * Follows no link, and opens folders that a tool made read-only. Node's own `rm` starts on every file at
  * once, which holds up all other file work in the editor for seconds.
@@ -106,24 +64,6 @@ export async function removeContents(folder: string, except: string[] = []): Pro
   for (const name of await readdir(folder, 'buffer')) {
     if (!except.includes(name.toString())) await removeTree(below(folder, name));
   }
-}
-
-/** Git neither lists nor cleans a `.git` inside a folder that it tracks. */
-export async function findGitFolders(root: string, skip: Set<string>): Promise<RepoPath[]> {
-  const found: RepoPath[] = [];
-  for (let folders = ['']; folders.length > 0;) {
-    const inner: string[] = [];
-    await mapInBatches(folders, async (folder) => {
-      for (const entry of (await readdir(join(root, folder), { withFileTypes: true }).catch(ifAbsent)) ??
-        []) {
-        const path = folder + entry.name;
-        if (entry.name === '.git') found.push(path as RepoPath);
-        else if (entry.isDirectory() && !skip.has(path)) inner.push(`${path}/`);
-      }
-    });
-    folders = inner;
-  }
-  return found.filter((path) => path !== '.git');
 }
 
 async function contentsOf(folder: string | Buffer): Promise<Buffer[]> {

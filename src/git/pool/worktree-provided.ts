@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
-import { readFile, rename, rmdir, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { parentsOf } from '../core/paths';
-import { hasOnlyFoldersAbove, ifAbsent, removeTree, visitTree } from './worktree-disk';
+import { surveyTrees, type Survey } from './walks';
+import { hasOnlyFoldersAbove, ifAbsent, removeTree } from './worktree-disk';
 
 const sealSchema = z.object({ paths: z.array(z.string()), newest: z.number(), digest: z.string() });
 type Seal = z.infer<typeof sealSchema>;
@@ -41,28 +41,11 @@ export class ProvidedFiles {
     return removeTree(this.places.sealFile);
   }
 
-  private async survey(paths: RepoPath[], removeAfter: number): Promise<Omit<Seal, 'paths'>> {
+  private async survey(paths: RepoPath[], removeAfter: number): Promise<Survey> {
     const { root, cacheDir } = this.places;
     const reachable = await mapInBatches(paths, (path) => hasOnlyFoldersAbove(root, path));
-    const hash = createHash('sha256');
-    let newest = 0;
-    for (const top of [
-      cacheDir,
-      ...paths.filter((_, index) => reachable[index]).map((path) => join(root, path)),
-    ]) {
-      await visitTree(top, async (path, stats) => {
-        newest = Math.max(newest, stats.ctimeMs);
-        if (stats.ctimeMs <= removeAfter) {
-          if (!stats.isDirectory()) hash.update(path).update(`\0${stats.size} ${stats.ctimeMs}\0`);
-        } else if (stats.isDirectory()) {
-          // Only an empty folder goes. One that set-up filled is newer merely because something was added to it.
-          await rmdir(path).catch(() => undefined);
-        } else {
-          await removeTree(path);
-        }
-      });
-    }
-    return { newest, digest: hash.digest('hex') };
+    const tops = paths.filter((_, index) => reachable[index]).map((path) => join(root, path));
+    return surveyTrees({ tops: [cacheDir, ...tops], removeAfter });
   }
 
   private async readSeal(): Promise<Seal | undefined> {

@@ -7,8 +7,8 @@ import type { PathEntry } from '../core/entries';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
+import { findGitFolders } from './walks';
 import {
-  findGitFolders,
   hasOnlyFoldersAbove,
   removeContents,
   removeTree,

@@ -1,5 +1,6 @@
 import { abortable } from '../../contract/abortable';
 import { codeOf, messageOf } from '../../contract/errors';
+import { ownTurn } from '../../contract/stagger';
 import { ModelFailure } from '../../models/failures';
 import { BYTES_PER_TOKEN } from '../../models/tokens';
 import type { Assignment, ChildEnding, ChildHost, ChildOutcome, Report, Worker } from '../worker';
@@ -55,12 +56,14 @@ class Child {
     const rules = await abortable(open(conversation, context, room), host.signal);
 
     const tools = toolsFor(assignment, host);
-    const specs = [...tools.values()].map(({ name, description, inputSchema }) => ({
-      name,
-      description,
-      inputSchema,
-    }));
-    const reportTool = reportSpec(assignment);
+    // A schema is made when it is first read, and together they would be one long turn.
+    const specs = await Promise.all(
+      [...tools.values()].map(async (tool) => {
+        await ownTurn();
+        return { name: tool.name, description: tool.description, inputSchema: tool.inputSchema };
+      }),
+    );
+    const reportTool = await ownTurn().then(() => reportSpec(assignment));
     const repetition = new Repetition();
     const requests = new Requests(assignment, host, conversation, rules);
     const responder = new Responder(tools, context, conversation, desk, repetition);
