@@ -22,7 +22,7 @@ const writing = (path: string, content: string) =>
 const request = (prompt: string, more: object = {}) => ({ description: prompt, prompt, ...more });
 const run = vscode.commands.executeCommand;
 
-test('a change goes from delegate to a commit, and back, with no git started by the editor itself', async () => {
+test('a change goes from delegate to a commit, and back, and the editor starts git only for that commit', async () => {
   const api = await deputy<DeputyApi>();
   await script(writing('a.txt', 'a\n'));
   await configure({ 'deputy.verify.commands': ['test -f a.txt'] });
@@ -58,7 +58,8 @@ test('a change goes from delegate to a commit, and back, with no git started by 
   await api.discard(id);
   assert.ok((await api.cleanUp()).freed > 0);
   assert.equal(repository().has('a.txt'), false);
-  assert.equal(started.filter(({ spawnfile }) => spawnfile === 'git').length, 0);
+  const gits = started.filter(({ spawnfile }) => spawnfile === 'git').map(({ spawnargs }) => spawnargs[1]);
+  assert.deepEqual(gits, ['var', 'var', 'commit']);
 });
 
 test('bad calls reject with a code, and open no dialog', async () => {
