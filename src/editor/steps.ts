@@ -82,7 +82,8 @@ export class Steps {
     this.signal.throwIfAborted();
     const earlier = this.shown;
     this.shown = Object.assign(input, { title, ignoreFocusOut: true });
-    input.onDidHide(() => this.shown === input && this.backedOut.abort());
+    // Enter and the closing of the box can be heard in one turn. An answer that needs no waiting then counts.
+    input.onDidHide(() => this.shown === input && setImmediate(() => this.backedOut.abort()));
     input.show();
     earlier?.dispose();
     return new Promise((resolve, reject) => {

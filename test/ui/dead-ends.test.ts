@@ -165,3 +165,21 @@ test('results that passed together say so in their rows', async ({ editor, panel
   await button(panel, 'Merge').click();
   await see(panel, 'Merged 2 files');
 });
+
+test('a task is delegated even if the palette opens before Deputy has heard the last answer', async ({
+  editor,
+  panel,
+}) => {
+  editor.model.script = () => report('It was heard.');
+  await editor.command('Deputy: Delegate Task');
+  await editor.answer(/What should the agent do/, 'Who was first?');
+  await editor.pick('Read-only');
+  await see(editor.quickInput, 'Suggested');
+  // A page that is busy drawing sends both keys' effects in one message, and so does one turn of it.
+  await editor.quickInput.locator('.quick-input-box input').evaluate((input) => {
+    for (const [code, keyCode] of Object.entries({ Enter: 13, F1: 112 }))
+      input.dispatchEvent(new KeyboardEvent('keydown', { code, keyCode, bubbles: true }));
+  });
+  await row(panel, 'It was heard.').waitFor();
+  await editor.page.keyboard.press('Escape');
+});
