@@ -31,6 +31,22 @@ const lazyImports = {
     })),
 };
 
+/** The editor stands still while it collects garbage, for longer the more that Deputy keeps in its heap. */
+const IN_PLACE_OF = {
+  // Each file that imports it would get a copy of its own, of some 300 getters.
+  vscode: "export * from 'vscode'",
+  // The sandbox's proxy loads it to intercept TLS, which Deputy never asks of it.
+  'node-forge': 'export default {}',
+};
+const smallerHeap = {
+  name: 'smaller-heap',
+  setup(bundler) {
+    const namespace = 'in-place-of';
+    bundler.onResolve({ filter: /^(vscode|node-forge)$/, namespace: 'file' }, ({ path }) => ({ path, namespace }));
+    bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: IN_PLACE_OF[path] }));
+  },
+};
+
 const webviewOptions = {
   absWorkingDir: projectRoot,
   bundle: true,
@@ -76,7 +92,7 @@ export async function build(dist, { production = false, extension = true, comman
       ...hostOptions,
       entryPoints: ['src/extension.ts'],
       outfile: join(dist, 'extension.js'),
-      plugins: [lazyImports],
+      plugins: [lazyImports, smallerHeap],
     },
     extension && { ...launcherOptions, outdir: dist },
     extension && { ...hostOptions, entryPoints: LAZY, entryNames: '[name]', outdir: dist },

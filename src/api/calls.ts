@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { toAgent } from '../agents/registry';
 import { asksForChange } from '../agents/routing/intent';
 import { requirementsSchema } from '../contract/agent';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DeputyApi } from '../contract/api';
 import { parseRequest } from '../contract/errors';
 import { challengeReview } from '../review/challenge';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const TOOL_CLASSES = ['read', 'write', 'exec', 'web', 'delegate'] as const;
 export type ToolClass = (typeof TOOL_CLASSES)[number];

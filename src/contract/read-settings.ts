@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { settingsSchema } from './settings';
 import type { Settings } from './settings';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Its size is checked when it is run, so that one too large costs no finding. */
 export const reproductionSchema = z.object({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CheckedFinding } from './task';
 
 const name = z.string().trim().max(500);

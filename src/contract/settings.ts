@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { APPROVAL_MODES } from './agent';
 
 const stepObject = z.object({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { APPROVAL_MODES, requirementsSchema } from './agent';
 import { LIMITS } from './limits';
 import { reproductionSchema } from './reproduction';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { reviewNamed } from '../review/challenge';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/server';
 import type { CallToolResult, ServerContext, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { version } from '../../package.json';
 import { outsideCaller } from '../chat/caller';
 import { CHAT_TOOLS, TOOL_NAMES } from '../chat/tool-specs';

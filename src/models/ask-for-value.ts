@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError } from '../contract/errors';
 import { askWithRetries, type Asked, type AskOptions } from './ask-with-retries';
 import { ModelFailure } from './failures';

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError } from '../contract/errors';
 
 export const FORMAT = 1;

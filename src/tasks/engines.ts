@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import PQueue from 'p-queue';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../contract/errors';
 import { Emitter } from '../contract/events';
 import { findStateDir } from '../git/core/locate';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../contract/limits';
 import type { RepoPath } from '../git/core/ids';
 import type { TreeReader } from '../git/core/tree';

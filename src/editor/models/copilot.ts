@@ -1,5 +1,5 @@
 // What Copilot's provider does beyond the editor's documented API, as read in Copilot 0.67.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TokenUsage } from '../../contract/usage';
 import type { ModelInfo, ModelRef } from '../../models/model';
 

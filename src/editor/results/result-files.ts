@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CommitId, RepoPath } from '../../git/core/ids';
 import type { TreeReader } from '../../git/core/tree';
 import type { Engines } from '../../tasks/engines';

@@ -1,6 +1,6 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { parentsOf } from '../core/paths';

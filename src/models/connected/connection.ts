@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { COMPATIBLE, firstSet, providerNamed, PROVIDERS, type Provider } from './providers';
 
 export const DEFAULT_CONTEXT_TOKENS = 32_768;

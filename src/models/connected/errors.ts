@@ -1,5 +1,5 @@
 import { getOverflowPatterns } from '@earendil-works/pi-ai/utils/overflow';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, messageOf } from '../../contract/errors';
 import { ModelError, type Trouble } from '../failures';
 

@@ -1,5 +1,5 @@
 // Ollama's own API, which the library lacks. Only there can a request choose its context size.
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../contract/errors';
 import { callsOf, keyOf, textOf, type Answer, type Block } from '../model';
 import { DEFAULT_CONTEXT_TOKENS } from './connection';

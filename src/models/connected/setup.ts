@@ -1,5 +1,5 @@
 // What "Connect a Model" asks a server. Failures are a DeputyError whose message names the cause.
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError, messageOf } from '../../contract/errors';
 import { ModelError } from '../failures';
 import { callsOf, type Answer, type Model, type ModelMessage, type Price } from '../model';

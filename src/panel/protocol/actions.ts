@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ANSWERS } from '../../contract/answers';
 import { LIMITS } from '../../contract/limits';
 import { rivalSchema } from '../../contract/rivals';

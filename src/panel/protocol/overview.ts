@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { answerSchema, offerSchema } from './actions';
 import type { Offer } from './actions';
 

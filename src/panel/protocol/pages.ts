@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { runSchema } from '../../contract/reproduction';
 import { rulingSchema, STANDINGS } from '../../contract/review';
 import { findingSchema } from '../../contract/task';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { offerSchema } from './actions';
 import { noteSchema, taskRowSchema } from './overview';
 

@@ -2,7 +2,7 @@ import { mkdir, readFile, readdir, rm, stat, utimes, writeFile } from 'node:fs/p
 import { hostname, tmpdir, uptime } from 'node:os';
 import { join } from 'node:path';
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf } from '../../contract/errors';
 import { parseJson } from '../journal-lines';
 import { storageError } from '../storage-error';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';
 import { entriesBetween } from '../../git/core/changes';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError } from '../../contract/errors';
 import type { RepoPath } from '../../git/core/ids';
 import { toFolderPath } from '../../git/core/paths';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError, parseRequest } from '../../contract/errors';
 import type { Snapshot } from '../../git/snapshots/snapshot';
 import { buildCandidate } from '../../verify/candidate';

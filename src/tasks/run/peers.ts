@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { StoredEntry } from '../../contract/conversation';
 import { DeputyError, codeOf, messageOf, parseRequest } from '../../contract/errors';
 import type { Peer, PeerHandle, PeerMessage, PeerWork, Receipt } from '../../contract/peer';

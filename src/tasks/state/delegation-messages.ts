@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { requirementsSchema } from '../../contract/agent';
 import { changedFiles } from './record';
 import type { Answered, Delegation, TaskRecord } from './record';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { version } from '../../../package.json';
 import type { Projection } from '../../store/journal-reader';
 import { EVENTS } from './events';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { APPROVAL_MODES } from '../../contract/agent';
 import type { ToolClass } from '../../contract/agent';
 import { isFinished } from '../../contract/task';

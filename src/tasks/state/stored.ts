@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Requirements } from '../../contract/agent';
 import type { Group } from '../../contract/group';
 import type { PeerMessage } from '../../contract/peer';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseRequest } from '../../contract/errors';
 import type { Ledger } from './ledger';
 

@@ -1,5 +1,5 @@
 import type { PromptResponse } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TokenUsage } from '../../contract/usage';
 
 const tokens = z.number().nonnegative().catch(0);

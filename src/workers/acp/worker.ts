@@ -1,6 +1,6 @@
 import type { PromptResponse, RequestPermissionRequest } from '@agentclientprotocol/sdk';
 import PQueue from 'p-queue';
-import { z } from 'zod';
+import * as z from 'zod';
 import { abortable } from '../../contract/abortable';
 import { messageOf } from '../../contract/errors';
 import { LIMITS } from '../../contract/limits';

@@ -1,6 +1,6 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RepoPath } from '../../git/core/ids';
 import type { Worktree } from '../../git/pool/worktree';
 import { ifAbsent, removeContents, statIfPresent } from '../../git/pool/worktree-disk';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../contract/limits';
 import type { RepoPath } from '../../git/core/ids';
 import { bytesBelow } from '../../git/pool/walks';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sealedSchema } from '../../../store/windows/seal';
 import { placeSchema } from '../../state/record';
 import * as stored from '../../state/stored';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeputyError } from '../../../contract/errors';
 import { applyEdits } from '../literal-edit';
 import type { Edit } from '../literal-edit';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, globSchema } from './tool';
 
 const FILES_SHOWN = 500;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, noteWrite, pathSchema } from './tool';
 
 export const moveFile = defineTool({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../../contract/limits';
 import { findingSchema } from '../../../contract/task';
 import { jsonSchemaOf } from '../../../models/input-schema';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../../contract/limits';
 import { cutMiddle } from '../../cut';
 import { endingOf, warningsOf } from './run-command';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../../contract/limits';
 import type { CommandOutcome } from '../../../workspace/task-commands';
 import { cutMiddle } from '../../cut';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, globSchema } from './tool';
 
 const MOST_CONTEXT_LINES = 20;

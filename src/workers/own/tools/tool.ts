@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ToolClass } from '../../../contract/agent';
 import { DeputyError, parseRequest } from '../../../contract/errors';
 import { jsonSchemaOf, withoutNulls } from '../../../models/input-schema';

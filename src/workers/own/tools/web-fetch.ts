@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../../contract/limits';
 import { isPublicAddress, parseWebAddress } from '../web/address-guard';
 import { fetchPage } from '../web/page';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { invokeIfApproved } from './external';
 import { defineTool } from './tool';
 

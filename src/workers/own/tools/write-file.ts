@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { rewrite } from '../literal-edit';
 import { defineTool, noteWrite, pathSchema } from './tool';
 
