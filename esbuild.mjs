@@ -35,14 +35,17 @@ const lazyImports = {
 const IN_PLACE_OF = {
   // Each file that imports it would get a copy of its own, of some 300 getters.
   vscode: "export * from 'vscode'",
-  // The sandbox's proxy loads it to intercept TLS, which Deputy never asks of it.
-  'node-forge': 'export default {}',
+  // The sandbox's proxy reads these two as it loads. It uses them only to intercept TLS, which Deputy never asks for.
+  'node-forge': 'export default { asn1: {}, pki: {} }',
 };
 const smallerHeap = {
   name: 'smaller-heap',
   setup(bundler) {
     const namespace = 'in-place-of';
-    bundler.onResolve({ filter: /^(vscode|node-forge)$/, namespace: 'file' }, ({ path }) => ({ path, namespace }));
+    bundler.onResolve({ filter: /^(vscode|node-forge)$/, namespace: 'file' }, ({ path }) => ({
+      path,
+      namespace,
+    }));
     bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: IN_PLACE_OF[path] }));
   },
 };

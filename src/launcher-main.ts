@@ -1,6 +1,7 @@
 // The launcher's program. It must stay small, so these jobs' files import no large library.
 import { DETACHED_GIT, STREAMED_GIT } from './git/core/detached';
 import { PLAIN_GIT } from './git/core/process';
+import { REMOVAL } from './git/pool/removal';
 import { WALKS } from './git/pool/walks';
 import { giveWay } from './launcher/priority';
 import { serve } from './launcher/serve';
@@ -10,4 +11,4 @@ import { PROGRAM } from './shell/program';
 
 // A system that refuses only makes the editor wait more.
 giveWay().catch(() => undefined);
-serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND, PROGRAM, BUBBLEWRAP, ...WALKS]);
+serve([PLAIN_GIT, DETACHED_GIT, STREAMED_GIT, COMMAND, PROGRAM, BUBBLEWRAP, REMOVAL, ...WALKS]);

@@ -1,5 +1,6 @@
 import { fork, type ChildProcess, type ForkOptions, type SpawnOptions } from 'node:child_process';
 import type { Order, Reply, Tether } from './job';
+import { signalGroup } from './process-group';
 
 const START_MILLISECONDS = 10_000;
 const IDLE_MILLISECONDS = 300_000;
@@ -73,13 +74,9 @@ export class Connection {
 
   /** Callers clean up after a failure, so what the launcher started is first given time to end. */
   private async failPending(cause: string): Promise<void> {
-    const { pid } = this.child;
-    if (pid === undefined || this.pending.size === 0) return;
-    try {
-      process.kill(-pid, 'SIGTERM');
-    } catch {
-      // Nothing is left in its group, or this is Windows, which ends a launcher's children with it.
-    }
+    if (this.pending.size === 0) return;
+    // Windows ends a launcher's children with it.
+    signalGroup(this.child, 'SIGTERM');
     await new Promise((resolve) => setTimeout(resolve, GRACE_MILLISECONDS));
     const lost = new LauncherLost(`Deputy's launcher process ended with ${cause}. Try again.`);
     for (const { reject } of this.pending.values()) reject(lost);

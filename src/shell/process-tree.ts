@@ -1,6 +1,7 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable, Writable } from 'node:stream';
+import { signalGroup } from '../launcher/process-group';
 
 const GRACE_MILLISECONDS = 500;
 
@@ -125,14 +126,6 @@ function startOnWindows(command: string, surroundings: Surroundings, talks: bool
       for (const stream of child.stdio) stream?.destroy();
     },
   };
-}
-
-function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, signal);
-  } catch {
-    // The group has already ended.
-  }
 }
 
 function closed(streams: Readable[]): Promise<unknown> {

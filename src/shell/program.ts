@@ -6,7 +6,7 @@ interface ProgramCall {
   file: string;
   args: string[];
   cwd?: string;
-  allowExit?: number;
+  allowExit?: number[];
 }
 
 const running = new Set<ChildProcess>();
@@ -24,7 +24,7 @@ export const PROGRAM: Job<ProgramCall, string> = {
       const child = execFile(file, args, options, (error, stdout) => {
         running.delete(child);
         signal?.removeEventListener('abort', stop);
-        if (error && error.code !== (allowExit ?? 0)) reject(error);
+        if (error && !allowExit?.includes(Number(error.code))) reject(error);
         else resolve(stdout);
       });
       running.add(child);

@@ -1,8 +1,9 @@
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Repository } from '../git/core/repository';
+import { removeContents, removeTree } from '../git/pool/removal';
 import type { Worktree } from '../git/pool/worktree';
-import { ifAbsent, removeContents, removeTree, statIfPresent } from '../git/pool/worktree-disk';
+import { ifAbsent, statIfPresent } from '../git/pool/worktree-disk';
 import { Registration } from '../git/pool/worktree-registration';
 
 type Setting = [key: string, value: string];

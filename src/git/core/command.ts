@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { launch } from '../../launcher/launch';
-import { PLAIN_GIT, type GitOutput, type OutputBounds } from './process';
+import { PLAIN_GIT, type GitCall, type GitOutput, type OutputBounds } from './process';
 
 export type { GitOutput } from './process';
 
@@ -38,7 +38,7 @@ export class GitFailure extends Error {
 }
 
 /** Goes before the arguments of every internal call. */
-export const INTERNAL_FLAGS = [
+const INTERNAL_FLAGS = [
   'core.hooksPath=/dev/null', // Git for Windows understands this name too.
   'core.fsmonitor=false', // It would run the user's hook, or start a daemon for each worktree.
   'core.splitIndex=false', // A split copy of the index would write and expire the user's shared indexes.
@@ -75,7 +75,7 @@ export function userEnvironment(options: GitOptions): NodeJS.ProcessEnv {
   };
 }
 
-export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
+function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
   return {
     ...userEnvironment(options),
     GIT_AUTHOR_NAME: 'Deputy',
@@ -87,16 +87,15 @@ export function internalEnvironment(options: GitOptions): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs git with no hooks, no signing and Deputy's own identity. */
+/** Git with no hooks, no signing and Deputy's own identity. */
+export function internalCall(args: string[], options: GitOptions & { cwd: string }): GitCall {
+  const { cwd, input } = options;
+  return { args: [...INTERNAL_FLAGS, ...args], cwd, env: internalEnvironment(options), input };
+}
+
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
-  const { cwd, input, stopPast, signal } = options;
-  const call = {
-    args: [...INTERNAL_FLAGS, ...args],
-    cwd,
-    env: internalEnvironment(options),
-    input,
-    stopPast,
-  };
+  const { stopPast, signal } = options;
+  const call = { ...internalCall(args, options), stopPast };
   const ending = await launch(PLAIN_GIT, call, { signal }).finally(() => signal?.throwIfAborted());
   if (ending && (ending.cut || ending.exitCode === 0 || options.allowExit?.includes(ending.exitCode)))
     return ending;

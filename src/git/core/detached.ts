@@ -1,7 +1,9 @@
 import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Job, Tether } from '../../launcher/job';
 import { launch } from '../../launcher/launch';
-import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
+import { signalGroup } from '../../launcher/process-group';
+import { GitFailure, internalCall } from './command';
+import type { GitCall } from './process';
 
 const KEPT_OUTPUT_CHARACTERS = 4_000;
 /** Time for git to remove its locks after being asked to stop, and for its last output to arrive. */
@@ -13,13 +15,7 @@ export interface DetachedOutcome {
   timedOut: boolean;
 }
 
-interface DetachedCall {
-  args: string[];
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  input?: string;
-  timeoutSeconds?: number;
-}
+type DetachedCall = GitCall & { timeoutSeconds?: number };
 
 interface StreamEnding {
   exitCode: number | null;
@@ -27,19 +23,11 @@ interface StreamEnding {
 }
 
 // The two things that simple-git cannot do: give git a process group of its own, and keep its input open.
-export const DETACHED_GIT: Job<DetachedCall, DetachedOutcome> = { name: 'detached git', run: runToEnd };
-export const STREAMED_GIT: Job<DetachedCall, StreamEnding, Buffer> = {
+export const DETACHED_GIT: Job<DetachedCall, DetachedOutcome> = { name: 'detached git', run: runDetached };
+export const STREAMED_GIT: Job<GitCall, StreamEnding, Buffer> = {
   name: 'streamed git',
   run: runStreaming,
 };
-
-/**
- * If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer.
- * Never through the launcher: a commit can outlive that, and would find its index gone and commit an empty tree.
- */
-export function runDetached(args: string[], options: Omit<DetachedCall, 'args'>): Promise<DetachedOutcome> {
-  return runToEnd({ args, ...options });
-}
 
 /** An internal call that takes a lock which the user's own git needs too. */
 export async function runLocking(
@@ -47,17 +35,14 @@ export async function runLocking(
   args: string[],
   input?: string,
 ): Promise<void> {
-  const call = {
-    args: [...INTERNAL_FLAGS, ...args],
-    cwd: repository.root,
-    env: internalEnvironment({}),
-    input,
-  };
-  const { exitCode, output } = await launch(DETACHED_GIT, call);
+  const { exitCode, output } = await launch(
+    DETACHED_GIT,
+    internalCall(args, { cwd: repository.root, input }),
+  );
   if (exitCode !== 0) throw new GitFailure(args, exitCode, output);
 }
 
-function spawnGit({ args, cwd, env }: DetachedCall): ChildProcessWithoutNullStreams {
+function spawnGit({ args, cwd, env }: GitCall): ChildProcessWithoutNullStreams {
   // On Windows, detaching would open a console window.
   const child = spawn('git', args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
   // Git may exit before it reads its input, and then its exit code says why.
@@ -65,7 +50,7 @@ function spawnGit({ args, cwd, env }: DetachedCall): ChildProcessWithoutNullStre
   return child;
 }
 
-function runStreaming(call: DetachedCall, { input, tell }: Tether<Buffer>): Promise<StreamEnding> {
+function runStreaming(call: GitCall, { input, tell }: Tether<Buffer>): Promise<StreamEnding> {
   return new Promise((resolve, reject) => {
     const child = spawnGit(call);
     let stderr = '';
@@ -76,7 +61,11 @@ function runStreaming(call: DetachedCall, { input, tell }: Tether<Buffer>): Prom
   });
 }
 
-function runToEnd(call: DetachedCall): Promise<DetachedOutcome> {
+/**
+ * If the editor is killed, git still finishes and removes its locks. A timeout also ends its hooks and its signer.
+ * A commit calls this itself: it could outlive a launcher, find its index gone and commit an empty tree.
+ */
+export function runDetached(call: DetachedCall): Promise<DetachedOutcome> {
   return new Promise((resolve, reject) => {
     const { timeoutSeconds } = call;
     const child = spawnGit(call);
@@ -107,17 +96,11 @@ function runToEnd(call: DetachedCall): Promise<DetachedOutcome> {
   });
 }
 
-async function stopTree({ pid }: ChildProcess): Promise<void> {
-  if (pid === undefined) return;
-  if (process.platform === 'win32') {
-    spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => {});
-    return;
-  }
-  try {
-    process.kill(-pid, 'SIGTERM');
+async function stopTree(child: ChildProcess): Promise<void> {
+  if (process.platform === 'win32' && child.pid !== undefined) {
+    spawn('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true }).on('error', () => {});
+  } else if (signalGroup(child, 'SIGTERM')) {
     await new Promise((resolve) => setTimeout(resolve, GRACE_MILLISECONDS));
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group has already ended.
+    signalGroup(child, 'SIGKILL');
   }
 }

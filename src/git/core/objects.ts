@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { launch } from '../../launcher/launch';
-import { GitFailure, INTERNAL_FLAGS, internalEnvironment } from './command';
+import { GitFailure, internalCall } from './command';
 import { STREAMED_GIT } from './detached';
 
 const IDLE_MILLISECONDS = 2_000;
@@ -57,7 +57,7 @@ class Batch {
 
   constructor(root: string) {
     const args = ['cat-file', '--batch-command'];
-    const call = { args: [...INTERNAL_FLAGS, ...args], cwd: root, env: internalEnvironment({}) };
+    const call = internalCall(args, { cwd: root });
     launch(STREAMED_GIT, call, { input: this.input, tell: (chunk) => this.receive(chunk) }).then(
       ({ exitCode, stderr }) => this.fail(new GitFailure(args, exitCode, stderr)),
       (error: Error) => this.fail(error),

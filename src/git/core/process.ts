@@ -17,20 +17,21 @@ export interface GitOutput {
   cut: boolean;
 }
 
-interface GitCall {
+export interface GitCall {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
-  stopPast?: OutputBounds;
 }
+
+type BoundedCall = GitCall & { stopPast?: OutputBounds };
 
 type GitEnding = (GitOutput & { stderr: string }) | undefined;
 
 /** One git process, from all of its input to all of its output. */
-export const PLAIN_GIT: Job<GitCall, GitEnding> = { name: 'git', run };
+export const PLAIN_GIT: Job<BoundedCall, GitEnding> = { name: 'git', run };
 
-async function run({ args, cwd, env, input, stopPast }: GitCall, { signal }: Tether): Promise<GitEnding> {
+async function run({ args, cwd, env, input, stopPast }: BoundedCall, { signal }: Tether): Promise<GitEnding> {
   await ownTurn();
   signal?.throwIfAborted();
   const isEnough = stopPast && watchBounds(stopPast);

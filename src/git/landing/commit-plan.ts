@@ -79,7 +79,8 @@ async function requireReadyToCommit(repository: Repository): Promise<void> {
   if ((await repository.git(['ls-files', '--unmerged'])).stdout)
     refuse('The index has unresolved conflicts.');
   for (const identity of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
-    const { exitCode } = await runDetached(['var', identity], {
+    const { exitCode } = await runDetached({
+      args: ['var', identity],
       cwd: repository.root,
       env: userEnvironment({}),
     });

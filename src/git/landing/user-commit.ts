@@ -105,7 +105,8 @@ class Committer {
     const before = await states();
     const outcome = await withIndexOf(this.repository, tree, (indexFile) =>
       // By default a message read from a file keeps lines that start with #, but the user's config may say otherwise.
-      runDetached(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
+      runDetached({
+        args: ['commit', '--quiet', '--cleanup=whitespace', '--file=-'],
         cwd: root,
         env: userEnvironment({ indexFile }),
         input: message.replaceAll('\0', ''),

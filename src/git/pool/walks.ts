@@ -8,7 +8,8 @@ import type { Job } from '../../launcher/job';
 import { launch } from '../../launcher/launch';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
-import { below, ifAbsent, removeTree } from './worktree-disk';
+import { removeTree } from './removal';
+import { below, ifAbsent } from './worktree-disk';
 
 const TURN_MILLISECONDS = 2;
 

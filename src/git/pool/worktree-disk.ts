@@ -1,8 +1,7 @@
 import type { Stats } from 'node:fs';
-import { chmod, lstat, readdir, realpath, rmdir, unlink } from 'node:fs/promises';
+import { lstat, realpath } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { codeOf } from '../../contract/errors';
-import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { pathWithin } from '../core/paths';
 
@@ -38,35 +37,4 @@ export async function spellingOnDisk(root: string, path: RepoPath): Promise<Repo
     return join(await spell(dirname(absolute)), basename(absolute));
   };
   return pathWithin(root, await spell(join(root, path)));
-}
-
-/**
- * Follows no link, and opens folders that a tool made read-only. Node's own `rm` starts on every file at
- * once, which holds up all other file work in the editor for seconds.
- */
-export async function removeTree(path: string | Buffer): Promise<void> {
-  const stats = await statIfPresent(path);
-  if (!stats?.isDirectory()) return stats && unlink(path).catch(ifAbsent);
-  if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
-  const paths = await contentsOf(path);
-  const gone = await mapInBatches(paths, (each) =>
-    unlink(each).then(
-      () => true,
-      () => false,
-    ),
-  );
-  for (const each of paths.filter((_, index) => !gone[index])) await removeTree(each);
-  await rmdir(path).catch(ifAbsent);
-}
-
-export async function removeContents(folder: string, except: string[] = []): Promise<void> {
-  if (!(await statIfPresent(folder))?.isDirectory()) return;
-  for (const name of await readdir(folder, 'buffer')) {
-    if (!except.includes(name.toString())) await removeTree(below(folder, name));
-  }
-}
-
-async function contentsOf(folder: string | Buffer): Promise<Buffer[]> {
-  const names = (await readdir(folder, 'buffer').catch(ifAbsent)) ?? [];
-  return names.map((name) => below(folder, name));
 }

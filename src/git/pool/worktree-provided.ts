@@ -4,8 +4,9 @@ import * as z from 'zod';
 import { mapInBatches } from '../core/batches';
 import type { RepoPath } from '../core/ids';
 import { parentsOf } from '../core/paths';
+import { removeTree } from './removal';
 import { surveyTrees, type Survey } from './walks';
-import { hasOnlyFoldersAbove, ifAbsent, removeTree } from './worktree-disk';
+import { hasOnlyFoldersAbove, ifAbsent } from './worktree-disk';
 
 const sealSchema = z.object({ paths: z.array(z.string()), newest: z.number(), digest: z.string() });
 type Seal = z.infer<typeof sealSchema>;

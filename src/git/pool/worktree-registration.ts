@@ -5,7 +5,8 @@ import { runLocking } from '../core/detached';
 import type { CommitId } from '../core/ids';
 import { placeKey } from '../core/paths';
 import type { Repository } from '../core/repository';
-import { ifAbsent, removeContents, removeTree, statIfPresent } from './worktree-disk';
+import { removeContents, removeTree } from './removal';
+import { ifAbsent, statIfPresent } from './worktree-disk';
 
 const ATTEMPTS = 3;
 const RETRY_MILLISECONDS = 50;

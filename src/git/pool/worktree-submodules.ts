@@ -5,7 +5,8 @@ import { mapInBatches } from '../core/batches';
 import type { CommitId, RepoPath } from '../core/ids';
 import type { Repository } from '../core/repository';
 import { inside, submodulesOf } from '../core/submodules';
-import { hasOnlyFoldersAbove, ifAbsent, removeContents, removeTree, statIfPresent } from './worktree-disk';
+import { removeContents, removeTree } from './removal';
+import { hasOnlyFoldersAbove, ifAbsent, statIfPresent } from './worktree-disk';
 import { WorktreeIndex } from './worktree-index';
 import { isAtOrBelow } from './worktree-provided';
 

@@ -7,14 +7,9 @@ import type { PathEntry } from '../core/entries';
 import type { CommitId, RepoPath, TreeId } from '../core/ids';
 import { parentsOf } from '../core/paths';
 import type { Repository } from '../core/repository';
+import { removeContents, removeTree } from './removal';
 import { findGitFolders } from './walks';
-import {
-  hasOnlyFoldersAbove,
-  removeContents,
-  removeTree,
-  spellingOnDisk,
-  statIfPresent,
-} from './worktree-disk';
+import { hasOnlyFoldersAbove, spellingOnDisk, statIfPresent } from './worktree-disk';
 import { WorktreeIndex } from './worktree-index';
 import { isAtOrBelow, ProvidedFiles } from './worktree-provided';
 import { Registration } from './worktree-registration';

@@ -2,8 +2,9 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { RepoPath } from '../../git/core/ids';
+import { removeContents } from '../../git/pool/removal';
 import type { Worktree } from '../../git/pool/worktree';
-import { ifAbsent, removeContents, statIfPresent } from '../../git/pool/worktree-disk';
+import { ifAbsent, statIfPresent } from '../../git/pool/worktree-disk';
 import { isAtOrBelow } from '../../git/pool/worktree-provided';
 
 export const storedPath = z.custom<RepoPath>((value) => typeof value === 'string');

@@ -35,7 +35,7 @@ export async function mentionsOf(slot: string, folder: string): Promise<string[]
       file: 'grep',
       args: ['-rlF', '--null', '--devices=skip', id, '.'],
       cwd: folder,
-      allowExit: 1,
+      allowExit: [1],
     }),
     runProgram({ file: 'find', args: ['.', '-lname', `*${id}*`, '-print0'], cwd: folder }),
   ]).catch(() => undefined);
