@@ -1,5 +1,5 @@
 import { fork, type ChildProcess, type ForkOptions, type SpawnOptions } from 'node:child_process';
-import type { Order, Reply, Tether } from './job';
+import type { Lane, Order, Reply, Tether } from './job';
 import { signalGroup } from './process-group';
 
 const START_MILLISECONDS = 10_000;
@@ -24,7 +24,7 @@ export class Connection {
   private lastId = 0;
   private idleTimer?: NodeJS.Timeout;
 
-  constructor(program: string, log: (message: string) => void) {
+  constructor(program: string, lane: Lane, log: (message: string) => void) {
     const options = {
       // The editor's own flags may name a debugger's port.
       execArgv: [],
@@ -35,7 +35,7 @@ export class Connection {
       detached: process.platform !== 'win32',
       windowsHide: true,
     } satisfies SpawnOptions & ForkOptions;
-    const child = (this.child = fork(program, options));
+    const child = (this.child = fork(program, [lane], options));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => log(`The launcher: ${text}`));
     child.on('exit', (code, signal) => void this.failPending(signal ?? `exit code ${code}`));
     const patience = setTimeout(() => child.kill('SIGKILL'), START_MILLISECONDS);

@@ -1,16 +1,16 @@
 import { Connection } from './connection';
-import type { Job, Tether } from './job';
+import type { Job, Lane, Tether } from './job';
 
-let launcher: { program: string; log: (message: string) => void; connection?: Connection } | undefined;
+let launcher: { program: string; log: (message: string) => void; lanes: Map<Lane, Connection> } | undefined;
 
 /**
  * Has a small process do every job from now on. To start a process, the system copies its parent's memory map,
  * and one as large as an editor's stands still for tens of milliseconds. Nothing starts until the first job.
  */
 export function useLauncher(program: string, log: (message: string) => void): () => void {
-  launcher = { program, log };
+  launcher = { program, log, lanes: new Map() };
   return () => {
-    launcher?.connection?.close();
+    launcher?.lanes.forEach((connection) => connection.close());
     launcher = undefined;
   };
 }
@@ -20,17 +20,18 @@ export async function launch<Request, Result, Note>(
   request: Request,
   tether: Tether<Note> = {},
 ): Promise<Result> {
-  const connection = await connect();
+  const connection = await connect(job.bulk ? 'bulk' : 'prompt');
   // A job that is already stopped starts nothing, and knows best what to give back.
   if (!connection || tether.signal?.aborted) return job.run(request, tether);
   return (await connection.run(job.name, request, tether)) as Result;
 }
 
-async function connect(): Promise<Connection | undefined> {
+async function connect(lane: Lane): Promise<Connection | undefined> {
   if (!launcher) return undefined;
   try {
-    if (!launcher.connection?.open) launcher.connection = new Connection(launcher.program, launcher.log);
-    const { connection } = launcher;
+    const known = launcher.lanes.get(lane);
+    const connection = known?.open ? known : new Connection(launcher.program, lane, launcher.log);
+    launcher.lanes.set(lane, connection);
     await connection.ready;
     return connection.open ? connection : undefined;
   } catch {

@@ -1,12 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { getPriority, setPriority } from 'node:os';
+import type { Lane } from './job';
 
-/** A third of the usual share of a busy core. Any less, and the user's own build could time a check out. */
-const NICENESS = 5;
+const NICENESS: Record<Lane, number> = {
+  // A third of the usual share of a busy core. Any less, and the user's own build could time a check out.
+  prompt: 5,
+  // A tenth. With a third, copies on every core drew the editor's garbage collections out.
+  bulk: 10,
+};
 
 /** Puts this process, and all that it starts, behind the editor when cores are short. */
-export async function giveWay(): Promise<void> {
-  const niceness = Math.max(NICENESS, getPriority());
+export async function giveWay(lane: Lane): Promise<void> {
+  const niceness = Math.max(NICENESS[lane], getPriority());
   setPriority(niceness);
   // Where Linux shares the cores between sessions, only the session's own niceness counts.
   await writeFile('/proc/self/autogroup', `${niceness}`, { flag: 'r+' });

@@ -15,6 +15,7 @@ process.once('exit', () => running.forEach((child) => child.kill()));
 
 export const PROGRAM: Job<ProgramCall, string> = {
   name: 'program',
+  bulk: true,
   run: ({ file, args, cwd, allowExit }, { signal }) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();

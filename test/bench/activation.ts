@@ -8,7 +8,7 @@ import { deputy, test } from '../host/harness';
 import { quiet, record, timeOf } from './measure';
 
 const isDeputys = ({ spawnfile, spawnargs }: ChildProcess) =>
-  spawnfile === 'git' || spawnargs.at(-1)!.endsWith('launcher.js');
+  spawnfile === 'git' || spawnargs.some((arg) => arg.endsWith('launcher.js'));
 
 test('activation', async () => {
   await quiet();

@@ -1,4 +1,4 @@
-// Does one round of work, and kills itself at the given effect of the given phase, or its launcher first.
+// Does one round of work, and kills itself at the given effect of the given phase, or a launcher first.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { useLauncher } from '../../src/launcher/launch';
@@ -11,7 +11,7 @@ const acknowledge = (fact: object) => fs.writeSync(1, `${JSON.stringify(fact)}\n
 
 let phase = 'opening';
 const effects: Record<string, number> = {};
-let launcher: childProcess.ChildProcess | undefined;
+const launchers: childProcess.ChildProcess[] = [];
 const die = () => process.kill(process.pid, 'SIGKILL');
 const stopLauncher =
   launching === 'direct' ? undefined : useLauncher(process.env.CRASH_LAUNCHER!, console.error);
@@ -19,7 +19,7 @@ let lostLauncher = false;
 
 function strike() {
   if (launching !== 'launcher first') return die();
-  lostLauncher = launcher!.kill('SIGKILL');
+  lostLauncher = launchers[Number(fatalEffect) % launchers.length]!.kill('SIGKILL');
 }
 
 /** An engine that has lost its launcher gets to the end of the phase, one way or the other. */
@@ -58,8 +58,10 @@ watch(fs.promises, [
 watch(fs, ['appendFileSync', 'renameSync']);
 watch(childProcess, ['spawn']);
 const { fork } = childProcess;
-Reflect.set(childProcess, 'fork', (program: string, options: object) => {
-  watch((launcher = fork(program, options)), ['send']);
+Reflect.set(childProcess, 'fork', (program: string, args: string[], options: object) => {
+  const launcher = fork(program, args, options);
+  launchers.push(launcher);
+  watch(launcher, ['send']);
   return launcher;
 });
 

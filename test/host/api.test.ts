@@ -4,6 +4,7 @@ import channels from 'node:diagnostics_channel';
 import * as vscode from 'vscode';
 import type { DeputyApi } from '../../src/contract/api';
 import { strictServer } from '../conformance/servers/strict-server';
+import { serveLoopback } from '../support/scripted-endpoint';
 import { call, hang, report, say, ScriptedModel, steps } from '../support/scripted-model';
 import {
   answer,
@@ -121,6 +122,25 @@ test("a workspace's settings do not run a command or choose the model", async ()
   await run('deputy.stopAll');
   assert.equal((await api.wait([id]))[0]!.status, 'cancelled');
 });
+
+if (process.platform !== 'win32')
+  test("the bundle's sandbox starts, and its proxy lets a command reach a port once that is granted", async () => {
+    const api = await deputy<DeputyApi>();
+    const server = await serveLoopback((_, response) => response.end('from the test'));
+    onFinished(server.close);
+    const command = `node -e "fetch('${server.origin}').then((r) => r.text()).then(console.log)"`;
+    await script(({ round, lastResults }) =>
+      round === 0 ? call('run_command', { command }) : report(lastResults[0]!),
+    );
+    await configure({ 'deputy.sandbox': 'required', 'deputy.approvals': 'run' });
+    const printed = async () => {
+      const { id } = await api.delegate(request('Fetch', { agent: 'investigator' }));
+      return (await api.wait([id]))[0]!.summary!;
+    };
+    assert.doesNotMatch(await printed(), /from the test/);
+    await configure({ 'deputy.sandboxGrants.ports': [Number(new URL(server.origin).port)] });
+    assert.match(await printed(), /from the test/);
+  });
 
 test('an unsaved editor blocks a merge, and starting work offers to save it', async () => {
   const api = await deputy<DeputyApi>();

@@ -19,6 +19,7 @@ let logged: string[] = [];
 channels.subscribe('child_process', (message) =>
   started.push((message as { process: ChildProcess }).process),
 );
+/** A launcher's last argument is its lane. */
 const programs = () => started.map(({ spawnargs }) => spawnargs.at(-1));
 const version = async () => String((await runGit(['version'], { cwd: scratchFolder() })).bytes);
 
@@ -43,7 +44,7 @@ function lingering() {
   };
 }
 
-onLinux('from set-up to a merge, the launcher is the one process that the engine starts', async () => {
+onLinux('from set-up to a merge, the engine starts nothing but a launcher for each lane', async () => {
   const w = await openWindow({
     files: { 'a.txt': 'old\n', '.gitignore': 'node_modules\n' },
     settings: {
@@ -58,7 +59,7 @@ onLinux('from set-up to a merge, the launcher is the one process that the engine
 
   const task = await w.finish({ scope: ['a.txt'] }, read('a.txt'), run('echo new > a.txt'));
   await w.land(task);
-  expect([programs(), waitedFor.mock.calls, logged]).toEqual([[inject('launcher')], [], []]);
+  expect([programs(), waitedFor.mock.calls, logged]).toEqual([['prompt', 'bulk'], [], []]);
   expect(w.repository.read('a.txt')).toBe('new\n');
 });
 
@@ -77,7 +78,7 @@ onLinux('a killed launcher takes its commands with it, and the child goes on wit
   expect((await w.results(task))[1]).toContain('launcher process ended with SIGKILL');
   await w.land(task);
   expect([w.repository.read('a'), w.repository.read('b')]).toEqual(['before\n', 'after\n']);
-  expect(programs()).toEqual([inject('launcher'), inject('launcher')]);
+  expect(programs()).toEqual(['prompt', 'prompt']);
 });
 
 onLinux('a check that loses its launcher merges nothing, and can be run again', async () => {
@@ -135,13 +136,19 @@ test.runIf(existsSync('/proc/self/autogroup')).each(['off', 'required'] as const
   },
 );
 
+test.runIf(existsSync('/proc/self/autogroup'))('a tool such as cp gives way further', async () => {
+  const niceness = Math.max(10, getPriority());
+  const printed = () => runProgram({ file: 'sh', args: ['-c', 'cat /proc/self/autogroup; nice'] });
+  await expect.poll(printed).toMatch(new RegExp(`nice ${niceness}\\n${niceness}`));
+});
+
 test('it outlives a git that fails, cannot start, or leaves its input unread', async () => {
   const cwd = scratchFolder();
   await expect(runGit(['status'], { cwd })).rejects.toThrow('not a git repository');
   await expect(runGit(['status'], { cwd: join(cwd, 'gone') })).rejects.toThrow('does not exist');
   expect((await runGit(['version'], { cwd, input: Buffer.alloc(8 * 2 ** 20) })).exitCode).toBe(0);
   expect(await version()).toMatch(/^git version/);
-  expect(programs()).toEqual([inject('launcher')]);
+  expect(programs()).toEqual(['prompt']);
 });
 
 test('it ends after five idle minutes, and the next job starts another', async () => {
@@ -163,7 +170,7 @@ test('when an update has removed it, git is started directly and the log says wh
   useLauncher(gone, (message) => logged.push(message));
   for (const printed of [...(await Promise.all([version(), version()])), await version()])
     expect(printed).toMatch(/^git version/);
-  expect(programs()).toEqual([gone, 'version', 'version', 'version']);
+  expect(programs()).toEqual(['prompt', 'version', 'version', 'version']);
   expect(logged.join()).toContain('Cannot find module');
   expect(logged.filter((line) => line.startsWith(`${gone} did not start`))).toHaveLength(1);
 });

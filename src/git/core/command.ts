@@ -15,6 +15,8 @@ export interface GitOptions {
   stopPast?: OutputBounds;
   /** In a partial clone, fail instead of fetching a missing object. */
   offline?: boolean;
+  /** See `Job`. */
+  bulk?: boolean;
 }
 
 /** The part of a `Repository` that the files below it use. */
@@ -94,9 +96,11 @@ export function internalCall(args: string[], options: GitOptions & { cwd: string
 }
 
 export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<GitOutput> {
-  const { stopPast, signal } = options;
+  const { stopPast, signal, bulk } = options;
   const call = { ...internalCall(args, options), stopPast };
-  const ending = await launch(PLAIN_GIT, call, { signal }).finally(() => signal?.throwIfAborted());
+  const ending = await launch({ ...PLAIN_GIT, bulk }, call, { signal }).finally(() =>
+    signal?.throwIfAborted(),
+  );
   if (ending && (ending.cut || ending.exitCode === 0 || options.allowExit?.includes(ending.exitCode)))
     return ending;
   throw new GitFailure(args, ending?.exitCode ?? null, ending?.stderr ?? '');

@@ -45,7 +45,8 @@ export class WorktreeIndex {
     if (outside.size > 0) await writeFile(this.sparseMark, '');
     else if (existsSync(this.sparseMark))
       for (const file of [indexFile, this.sparseMark]) await rm(file, { force: true });
-    await this.git(['read-tree', '--reset', '-u', commit], { signal });
+    const bulk = !existsSync(indexFile) && (await this.repository.isLarge());
+    await this.git(['read-tree', '--reset', '-u', commit], { signal, bulk });
 
     // The cone's patterns also leave out files that the user has, such as untracked ones, and a task's new ones.
     const wanted = (await this.skipped()).filter((path) => !outside.has(path));
