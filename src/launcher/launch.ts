@@ -35,6 +35,7 @@ async function connect(lane: Lane): Promise<Connection | undefined> {
     await connection.ready;
     return connection.open ? connection : undefined;
   } catch {
+    if (launcher && lane === 'bulk') return connect('prompt');
     // An update can remove the editor's program, or Deputy's, from under an open window.
     launcher?.log(`${launcher.program} did not start, so the editor starts Deputy's processes itself.`);
     launcher = undefined;

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { getPriority, setPriority } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
 import type { Lane } from './job';
 
 const NICENESS: Record<Lane, number> = {
@@ -14,5 +15,13 @@ export async function giveWay(lane: Lane): Promise<void> {
   const niceness = Math.max(NICENESS[lane], getPriority());
   setPriority(niceness);
   // Where Linux shares the cores between sessions, only the session's own niceness counts.
-  await writeFile('/proc/self/autogroup', `${niceness}`, { flag: 'r+' });
+  for (;;) {
+    try {
+      return await writeFile('/proc/self/autogroup', `${niceness}`, { flag: 'r+' });
+    } catch (error) {
+      // The whole machine may make only one such change in a tenth of a second.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      await setTimeout(100);
+    }
+  }
 }

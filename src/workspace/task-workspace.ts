@@ -27,6 +27,7 @@ export type { Capture } from './capture';
 const PATHS_NAMED = 20;
 
 type WriteGuard = (paths: RepoPath[], write: () => Promise<void>) => Promise<void>;
+type Waiting = <Value>(wait: () => Promise<Value>) => Promise<Value>;
 
 export interface WorkspaceOptions extends CaptureSource {
   pool: WorktreePool;
@@ -43,6 +44,8 @@ export interface WorkspaceOptions extends CaptureSource {
 export class TaskWorkspace {
   /** The user may widen it while the task runs. */
   scope: Scope;
+  /** Surrounds a file tool's wait for the checkout or for set-up, which is not the child's time. */
+  waiting: Waiting = (wait) => wait();
   private readonly opened = new Emitter<Worktree>();
   readonly onDidOpen = this.opened.event;
   private readonly settled = new Emitter<void>();
@@ -127,7 +130,7 @@ export class TaskWorkspace {
   async readForEdit(path: string): Promise<Buffer | undefined> {
     const file = await this.inScope(path);
     const plain = (await this.mayDraft()) && (await this.draft.read(file));
-    return plain ? plain.bytes : new WorktreeFiles(await this.worktree(), await this.bounds()).read(file);
+    return plain ? plain.bytes : (await this.filesOnDisk()).read(file);
   }
 
   async write(path: string, bytes: Buffer): Promise<void> {
@@ -207,6 +210,10 @@ export class TaskWorkspace {
     return Bounds.of(this.source());
   }
 
+  private async filesOnDisk(): Promise<WorktreeFiles> {
+    return new WorktreeFiles(await this.waiting(() => this.worktree()), await this.bounds());
+  }
+
   private async readBytes(path: string): Promise<Buffer | undefined> {
     const file = this.parse(path);
     if (this.open && this.changedBy) return new WorktreeFiles(this.open, await this.bounds()).read(file);
@@ -223,12 +230,13 @@ export class TaskWorkspace {
     work: (files: Draft | WorktreeFiles) => Promise<unknown>,
   ): Promise<void> {
     if ((await this.mayDraft()) && (await work(this.draft))) return;
-    const files = new WorktreeFiles(await this.worktree(), await this.bounds());
-    await this.guard(paths, async () => {
+    const files = await this.filesOnDisk();
+    const write = async (): Promise<void> => {
       this.changedBy ??= 'tools';
       this.present = undefined;
       await work(files);
-    });
+    };
+    await this.waiting(() => this.guard(paths, write));
   }
 
   /** A command's output names files by their absolute paths in the worktree, and models copy those. */

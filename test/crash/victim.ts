@@ -1,4 +1,4 @@
-// Does one round of work, and kills itself at the given effect of the given phase, or a launcher first.
+// Does one round of work, and kills itself at the given effect of the given phase, or its launchers first.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { useLauncher } from '../../src/launcher/launch';
@@ -19,7 +19,8 @@ let lostLauncher = false;
 
 function strike() {
   if (launching !== 'launcher first') return die();
-  lostLauncher = launchers[Number(fatalEffect) % launchers.length]!.kill('SIGKILL');
+  for (const launcher of launchers) launcher.kill('SIGKILL');
+  lostLauncher = true;
 }
 
 /** An engine that has lost its launcher gets to the end of the phase, one way or the other. */

@@ -1,15 +1,17 @@
 import childProcess, { type ChildProcess } from 'node:child_process';
 import channels from 'node:diagnostics_channel';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { beforeEach, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runGit } from '../../src/git/core/command';
 import { useLauncher } from '../../src/launcher/launch';
 import { runProgram } from '../../src/shell/program';
 import { checks, openWindow, read, run, write } from '../support/engine';
+import { PADDING } from '../support/large';
 import { scratchFolder } from '../support/repository';
 
 const onLinux = test.runIf(process.platform === 'linux');
@@ -29,6 +31,15 @@ beforeEach(() => {
 });
 
 const killLauncher = () => started[0]!.kill('SIGKILL');
+
+function killLauncherAt(fatal: object) {
+  const launcher = started[0]!;
+  const send = launcher.send.bind(launcher);
+  vi.spyOn(launcher, 'send').mockImplementation((order) => {
+    if (expect.objectContaining(fatal).asymmetricMatch(order)) killLauncher();
+    return send(order, () => {});
+  });
+}
 
 /** A command that waits the first time that it runs, and a way to see that something ends it. */
 function lingering() {
@@ -92,6 +103,74 @@ onLinux('a check that loses its launcher merges nothing, and can be run again', 
   expect(w.repository.read('a')).toBe('new\n');
 });
 
+onLinux.each([
+  ['cp', 1],
+  ['cp', 3],
+  ['find', 1],
+])(
+  'the bulk launcher is killed at the end of %s number %i, and set-up is still whole and shared',
+  async (tool, fatal) => {
+    const folder = scratchFolder();
+    const real = execaSync('which', [tool]).stdout;
+    const script = `${real} "$@"; echo >> ${folder}/calls; if [ $(wc -l < ${folder}/calls) -ge ${fatal} ] && mkdir ${folder}/once; then kill -KILL $PPID; fi`;
+    writeFileSync(join(folder, tool), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const w = await openWindow({
+      files: { '.gitignore': 'node_modules\n' },
+      settings: {
+        sandbox: 'required',
+        worktree: { setup: 'mkdir node_modules && date +%N > node_modules/made' },
+      },
+    });
+    const look = run('cat node_modules/made');
+    const children = (...names: string[]) =>
+      Promise.all(names.map((name) => w.finish({ scope: [name] }, look, look)));
+    const tasks = [...(await children('a', 'b')), ...(await children('c', 'd', 'e', 'f'))];
+
+    const made = await Promise.all(
+      tasks.map(async (task) => /^\d{9}$/m.exec((await w.results(task))[1]!)?.[0]),
+    );
+    expect(made).not.toContain(undefined);
+    // Two may inherit what the first two made for themselves. The others get copies of one set-up.
+    expect(new Set(made.slice(2)).size).toBeLessThan(4);
+    expect(programs()).toEqual(['prompt', 'bulk', 'bulk']);
+  },
+);
+
+onLinux('an included file whose sealing loses its launcher is still there for the next task', async () => {
+  const w = await openWindow({ files: { '.gitignore': '*.env\n', '.worktreeinclude': '*.env\n' } });
+  const printed = async () => {
+    const task = await w.finish({ agent: 'investigator' }, run('cat *.env'));
+    await w.engine.idle();
+    return (await w.results(task))[0];
+  };
+  w.repository.write({ 'a.env': 'first\n' });
+  await printed();
+  w.repository.write({ 'b.env': 'second\n' });
+  killLauncherAt({ request: expect.objectContaining({ removeAfter: Infinity }) });
+  await printed();
+  expect(started[0]!.signalCode).toBe('SIGKILL');
+  expect(await printed()).toContain('first\nsecond');
+});
+
+test("a large repository's checkout is bulk work", async () => {
+  const w = await openWindow({ files: PADDING });
+  await w.finish({ agent: 'investigator' }, run('true'));
+  expect(programs()).toEqual(['prompt', 'bulk']);
+});
+
+test('a bulk launcher that cannot start leaves its work to the other', async () => {
+  const copy = join(scratchFolder(), 'launcher.js');
+  copyFileSync(inject('launcher'), copy);
+  onTestFinished(useLauncher(copy, () => {}));
+  await version();
+  rmSync(copy);
+  expect(await runProgram({ file: 'echo', args: ['done'] })).toBe('done\n');
+  await version();
+  expect(programs()).toEqual(['prompt', 'bulk']);
+});
+
 onLinux('a commit whose hook is running when the launcher is killed holds what was merged', async () => {
   const w = await openWindow({ settings: checks('true') });
   const task = await w.edit({ a: 'new\n' });
@@ -106,12 +185,7 @@ onLinux('a commit whose hook is running when the launcher is killed holds what w
 
 onLinux('a launcher that is killed during the look for a sandbox does not turn the sandbox off', async () => {
   const { engine } = await openWindow({ settings: { sandbox: 'auto' } });
-  const launcher = started[0]!;
-  const send = launcher.send.bind(launcher);
-  vi.spyOn(launcher, 'send').mockImplementation((order) => {
-    if (Reflect.get(order as object, 'name') === 'bubblewrap') killLauncher();
-    return send(order, () => {});
-  });
+  killLauncherAt({ name: 'bubblewrap' });
   await expect(engine.shell.confines()).rejects.toThrow('launcher process ended');
   expect(await engine.shell.confines()).toBe(true);
 });

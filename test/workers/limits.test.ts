@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ModelError } from '../../src/models/failures';
 import { Traffic } from '../../src/models/traffic';
 import { NO_TOKENS } from '../../src/contract/usage';
-import { openWindow, read } from '../support/engine';
+import { openWindow, read, write } from '../support/engine';
 import { call, finish, hang, inOrder, report, say, ScriptedModel, think } from '../support/scripted-model';
 
 describe('a task is completed only when the child said so', () => {
@@ -21,6 +21,13 @@ describe('a task is completed only when the child said so', () => {
     const cut = await w.finish({}, [report('Done.'), finish({ stop: 'length' })]);
     expect(w.engine.tasks.find(cut.id)!.progress).toMatchObject({ status: 'failed', trouble: 'too-long' });
   });
+});
+
+test("an edit's wait for a slow checkout does not count towards the time limit", async () => {
+  const w = await openWindow({ files: { '.gitattributes': 'slow filter=slow\n', slow: 'text\n' } });
+  w.repository.git('config', 'filter.slow.smudge', 'sleep 7; cat');
+  const task = await w.finish({ scope: ['a'], timeoutSeconds: 5 }, write('a', 'new\n'));
+  expect(task).toMatchObject({ status: 'completed', changedFiles: ['a'] });
 });
 
 describe('a provider', () => {

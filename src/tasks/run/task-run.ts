@@ -123,6 +123,7 @@ export class TaskRun {
     parts.ledger.append([{ type: 'task-started', id, at: Date.now(), ...start }]);
 
     const workspace = (this.workspace = parts.worktrees.workspaceOf(task.record));
+    workspace.waiting = (wait) => task.clock.excluding(wait);
     workspace.onDidOpen(({ folder }) =>
       parts.appendIfPossible({ type: 'worktree-opened', id, path: folder }),
     );

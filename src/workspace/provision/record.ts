@@ -69,7 +69,14 @@ export class ProvisionRecord {
   async seal(): Promise<void> {
     this.tainted ||= this.used;
     await this.save();
-    await this.worktree.setProvided([...new Set([...this.copies.keys(), ...this.outputs])]);
+    try {
+      await this.worktree.setProvided([...new Set([...this.copies.keys(), ...this.outputs])]);
+    } catch (error) {
+      // An older seal may still hold, and the next owner would take what that leaves out for present.
+      this.tainted = true;
+      await this.save();
+      throw error;
+    }
   }
 
   async save(): Promise<void> {

@@ -2,6 +2,7 @@ import { lstat, readFile, readlink, symlink, unlink, writeFile } from 'node:fs/p
 import { basename, dirname, join } from 'node:path';
 import { mapInBatches } from '../../git/core/batches';
 import { splitFields } from '../../git/core/command';
+import { LauncherLost } from '../../launcher/connection';
 import { runProgram } from '../../shell/program';
 
 // Installers write a worktree's path into scripts and links. A copy that kept it would run another worktree's files.
@@ -38,7 +39,9 @@ export async function mentionsOf(slot: string, folder: string): Promise<string[]
       allowExit: [1],
     }),
     runProgram({ file: 'find', args: ['.', '-lname', `*${id}*`, '-print0'], cwd: folder }),
-  ]).catch(() => undefined);
+  ]).catch((error: unknown) => {
+    if (error instanceof LauncherLost) throw error;
+  });
   if (!listings) return undefined;
   const paths = splitFields(listings.join('')).filter((path) => !MENDS_ITSELF.test(path));
   const movable = await mapInBatches(paths, async (path) => {
