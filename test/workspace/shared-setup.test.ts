@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { checks, openWindow, run, write } from '../support/engine';
+import { scratchFolder, UserRepository } from '../support/repository';
 import { serveLoopback } from '../support/scripted-endpoint';
 
 const FILES = { '.gitignore': 'node_modules\ndist\n', 'package-lock.json': '{}', 'src/a': 'mine\n' };
@@ -57,6 +58,38 @@ test("a script or a link that names the worktree leads to each worktree's own fi
   const verdict = await w.engine.gate.verify([task.id]);
   expect([verdict.checks[0]!.output, seen.runs]).toEqual(['theirs\ntheirs\n', 1]);
   expect(verdict.notes).toEqual([expect.stringContaining('Set-up made dist,')]);
+});
+
+test.runIf(process.platform === 'linux')(
+  "npm's downloads are shared: a child installs from them offline, and cannot alter them",
+  async () => {
+    const { w, seen } = await sandboxed(
+      `cd node_modules && echo '{"name":"dep","version":"1.0.0"}' > package.json && echo whole > index.js && npm pack && npm cache add ./*.tgz && node -p "crypto.createHash('sha512').update(fs.readFileSync('dep-1.0.0.tgz')).digest('base64')" > hash && rm *.tgz`,
+    );
+    const lockfile = `{"lockfileVersion":3,"packages":{"":{},"node_modules/dep":{"version":"1.0.0","resolved":"https://registry.invalid/dep.tgz","integrity":"sha512-%s"}}}`;
+    const install = run(
+      `printf '${lockfile}' $(cat node_modules/hash) > $TMPDIR/package-lock.json && cd $TMPDIR && echo '{"dependencies":{"dep":"1.0.0"}}' > package.json && npm ci --offline --no-audit && cat node_modules/dep/index.js`,
+    );
+    const spoil = run(
+      'for file in $(find $npm_config_cache/_cacache/content-v2 ! -type d); do echo spoilt > $file; done',
+    );
+    const tasks = await Promise.all(
+      ['a', 'b'].map((name) => w.finish({ scope: [`src/${name}`] }, spoil, install)),
+    );
+    for (const task of tasks)
+      expect((await w.results(task)).slice(0, 2)).toEqual([
+        expect.stringContaining('Read-only file system'),
+        expect.stringMatching(/^whole$/m),
+      ]);
+    expect(seen.runs).toBe(1);
+  },
+);
+
+test("a link in set-up's cache takes nothing from where it leads", async () => {
+  const theirs = new UserRepository(scratchFolder()).write({ '_cacache/content-v2/kept': 'kept\n' });
+  const { w, seen } = await sandboxed(`rm -rf $npm_config_cache && ln -s ${theirs.root} $npm_config_cache`);
+  await w.finish({ scope: ['src'] }, run('true'));
+  expect([theirs.read('_cacache/content-v2/kept'), seen.runs]).toEqual(['kept\n', 1]);
 });
 
 test('a binary file that names the worktree gives each worktree a set-up of its own', async () => {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, utimes, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
+import PQueue from 'p-queue';
 import * as z from 'zod';
 import { LIMITS } from '../../contract/limits';
 import type { RepoPath } from '../../git/core/ids';
@@ -9,6 +11,7 @@ import { bytesBelow } from '../../git/pool/walks';
 import type { Worktree } from '../../git/pool/worktree';
 import { ifAbsent, statIfPresent } from '../../git/pool/worktree-disk';
 import { runProgram } from '../../shell/program';
+import { linkDownloads, setDownloadsApart } from './npm-downloads';
 import { storedPath } from './record';
 import { mentionsOf, relocate } from './relocation';
 
@@ -32,10 +35,17 @@ const batchSchema = z.object({
 });
 export type Batch = z.infer<typeof batchSchema>;
 
+/** With no more than one to a core, the first child runs its command while the last still waits for its files. */
+const copies = new PQueue({ concurrency: availableParallelism() });
+
 /** Clones files where the file system can, and never links them. Node's own `cp` takes fifteen times as long. */
 async function copy(from: string, to: string, signal?: AbortSignal): Promise<void> {
   const flags = process.platform === 'darwin' ? ['-cpR'] : ['-a', '--reflink=auto'];
-  await runProgram({ file: 'cp', args: [...flags, from, to] }, signal);
+  let copying: Promise<unknown> | undefined;
+  const start = (): Promise<unknown> =>
+    (copying = runProgram({ file: 'cp', args: [...flags, from, to] }, signal));
+  // The queue gives up at the signal, while a copy that has begun may still be writing.
+  await copies.add(start, { signal }).finally(() => copying);
 }
 
 /** What set-up made of the user's own files, a batch for each key. No command can write here. */
@@ -57,7 +67,8 @@ export class Stock {
       const sources = outputs ? [cacheDir, ...outputs.map((path) => join(root, path))] : [];
       for (const [index, source] of sources.entries()) await copy(source, join(files, `${index}`));
       const mentions = outputs && (await mentionsOf(slot, files));
-      if (!mentions) await removeTree(files);
+      if (mentions) await setDownloadsApart(join(files, '0'), made);
+      else await removeTree(files);
       const batch: Batch = { slot, notes, contents: outputs && mentions && { outputs, mentions } };
       await writeFile(join(made, LABEL), JSON.stringify(batch));
       // Another process may have come first, with a batch as good as this one.
@@ -78,6 +89,7 @@ export class Stock {
     const now = new Date();
     await utimes(join(this.folder, key), now, now);
     await copy(join(this.folder, key, 'files'), to, signal);
+    await linkDownloads(join(this.folder, key), join(to, '0'), signal);
     const whole = (await this.find(key))?.slot === batch.slot;
     if (!whole || dirname(dirname(slot)) !== dirname(this.folder)) throw new Error('The batch does not fit.');
     await relocate(to, batch.contents?.mentions ?? [], batch.slot, slot);
