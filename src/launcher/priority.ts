@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { getPriority, setPriority } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
+import { codeOf } from '../contract/errors';
 import type { Lane } from './job';
 
 const NICENESS: Record<Lane, number> = {
@@ -20,7 +21,7 @@ export async function giveWay(lane: Lane): Promise<void> {
       return await writeFile('/proc/self/autogroup', `${niceness}`, { flag: 'r+' });
     } catch (error) {
       // The whole machine may make only one such change in a tenth of a second.
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      if (codeOf(error) !== 'EAGAIN') throw error;
       await setTimeout(100);
     }
   }

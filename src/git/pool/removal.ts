@@ -8,7 +8,9 @@ export const REMOVAL: Job<string | Buffer, void> = { name: 'removal', run: remov
 
 /** Follows no link, and opens folders that a tool made read-only. */
 export async function removeTree(path: string | Buffer): Promise<void> {
-  return (await statIfPresent(path))?.isDirectory() ? launch(REMOVAL, path) : remove(path);
+  const stats = await statIfPresent(path);
+  if (stats?.isDirectory()) await launch(REMOVAL, path);
+  else if (stats) await unlink(path).catch(ifAbsent);
 }
 
 export async function removeContents(folder: string, except: string[] = []): Promise<void> {
